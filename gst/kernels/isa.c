@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "kernels/isa.h"
+
+static const gchar *const names[] = { "baseline", "avx2", "avx512" };
+
+static SidIsa
+detect (void)
+{
+#ifdef __x86_64__
+  if (__builtin_cpu_supports ("avx512f") &&
+      __builtin_cpu_supports ("avx512dq") &&
+      __builtin_cpu_supports ("avx512bw") &&
+      __builtin_cpu_supports ("avx512vl"))
+    return SID_ISA_AVX512;
+  if (__builtin_cpu_supports ("avx2") && __builtin_cpu_supports ("fma"))
+    return SID_ISA_AVX2;
+#endif
+  return SID_ISA_BASELINE;
+}
+
+SidIsa
+sid_isa_best (void)
+{
+  const gchar *limit = g_getenv ("SPEAKERID_ISA");
+  const SidIsa best = detect ();
+
+  for (SidIsa isa = SID_ISA_BASELINE; isa < best; isa++) {
+    if (g_strcmp0 (limit, names[isa]) == 0)
+      return isa;
+  }
+  return best;
+}
+
+const gchar *
+sid_isa_name (SidIsa isa)
+{
+  return names[isa];
+}

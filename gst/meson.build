@@ -1,0 +1,28 @@
+# Engines are included as "features/front-end.h".
+engine_include = include_directories('.')
+engine_deps = [gio_dep, orc_dep, xxhash_dep, m_dep, fftw_deps]
+engine_sources = []
+engine_headers = []
+
+orcc = find_program('orcc')
+orc_source = [orcc, '--include', 'glib.h', '--lazy-init', '--implementation',
+  '-o', '@OUTPUT@', '@INPUT@']
+orc_header = [orcc, '--include', 'glib.h', '--header', '-o', '@OUTPUT@', '@INPUT@']
+orc_sources = []
+
+subdir('kernels')
+subdir('base')
+
+# Generated code is not held to our warnings.
+orc_library = static_library('speakerid-orc', orc_sources,
+  c_args: '-w', dependencies: [gio_dep, orc_dep], pic: true)
+
+engine_library = static_library('speakerid-engines', engine_sources, engine_headers,
+  include_directories: engine_include,
+  dependencies: engine_deps,
+  link_with: [kernel_libraries, orc_library],
+  pic: true)
+engine_dep = declare_dependency(link_with: engine_library,
+  sources: engine_headers,
+  include_directories: engine_include,
+  dependencies: engine_deps)

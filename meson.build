@@ -1,0 +1,44 @@
+project('gst-speakerid', 'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+
+gst_version = '>= 1.22'
+gio_dep = dependency('gio-2.0', version: '>= 2.74')
+gst_dep = dependency('gstreamer-1.0', version: gst_version)
+gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
+gst_audio_dep = dependency('gstreamer-audio-1.0', version: gst_version)
+orc_dep = dependency('orc-0.4')
+xxhash_dep = dependency('libxxhash')
+m_dep = cc.find_library('m')
+# The threads library has no pkg-config file; it makes the planner thread-safe.
+fftw_deps = [dependency('fftw3f'), cc.find_library('fftw3f_threads')]
+
+add_project_arguments(
+  '-DVERSION="@0@"'.format(meson.project_version()),
+  '-DPACKAGE="@0@"'.format(meson.project_name()),
+  '-fvisibility=hidden',
+  '-fno-math-errno',
+  # GObject's callbacks have fixed signatures, and its tables end in { NULL }.
+  '-Wno-unused-parameter',
+  '-Wno-missing-field-initializers',
+  '-Wmissing-prototypes',
+  '-Wshadow',
+  '-Wvla',
+  language: 'c')
+if get_option('optimization') not in ['0', 'g']
+  add_project_arguments('-DG_DISABLE_CAST_CHECKS', language: 'c')
+endif
+
+top_include = include_directories('.')
+
+subdir('gst')
+subdir('plugins')
+subdir('pipelines')
+if get_option('tests')
+  subdir('tests')
+endif

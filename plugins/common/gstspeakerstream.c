@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "common/gstspeakerstream.h"
+
+#include "base/error.h"
+
+#define DIRECTION_EVENT "speaker-direction"
+
+GstEvent *
+gst_speaker_event_new_end_utterance (void)
+{
+  return gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
+      gst_structure_new_empty (GST_SPEAKER_END_UTTERANCE));
+}
+
+GstEvent *
+gst_speaker_event_new_direction (GstClockTime timestamp, GstClockTime duration,
+    const SidDirection *direction)
+{
+  g_autoptr (GBytes) seat =
+      g_bytes_new (direction->seat, sizeof direction->seat);
+
+  return gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
+      gst_structure_new (DIRECTION_EVENT, "timestamp", G_TYPE_UINT64, timestamp,
+          "duration", G_TYPE_UINT64, duration, "strength", G_TYPE_FLOAT,
+          direction->strength, "azimuth", G_TYPE_FLOAT, direction->azimuth,
+          "seat", G_TYPE_BYTES, seat, NULL));
+}
+
+gboolean
+gst_speaker_event_parse_direction (GstEvent *event, GstClockTime *timestamp,
+    GstClockTime *duration, SidDirection *direction)
+{
+  g_autoptr (GBytes) seat = NULL;
+
+  if (!gst_event_has_name (event, DIRECTION_EVENT) ||
+      !gst_structure_get (gst_event_get_structure (event), "timestamp",
+          G_TYPE_UINT64, timestamp, "duration", G_TYPE_UINT64, duration,
+          "strength", G_TYPE_FLOAT, &direction->strength, "azimuth",
+          G_TYPE_FLOAT, &direction->azimuth, "seat", G_TYPE_BYTES, &seat,
+          NULL) ||
+      g_bytes_get_size (seat) != sizeof direction->seat)
+    return FALSE;
+  memcpy (
+      direction->seat, g_bytes_get_data (seat, NULL), sizeof direction->seat);
+  return TRUE;
+}
+
+GstStructure *
+gst_speaker_structure_new_timed (const gchar *name, const GstSegment *segment,
+    GstClockTime timestamp, GstClockTime duration)
+{
+  /* A window may reach back before the segment, where no running time is. */
+  const GstClockTime inside = CLAMP (timestamp, segment->start, segment->stop);
+
+  return gst_structure_new (name, "timestamp", G_TYPE_UINT64, timestamp,
+      "stream-time", G_TYPE_UINT64,
+      gst_segment_to_stream_time (segment, GST_FORMAT_TIME, inside),
+      "running-time", G_TYPE_UINT64,
+      gst_segment_to_running_time (segment, GST_FORMAT_TIME, inside),
+      "duration", G_TYPE_UINT64, duration, NULL);
+}
+
+void
+gst_speaker_post (gpointer element, GstStructure *structure)
+{
+  gst_element_post_message (
+      element, gst_message_new_element (element, structure));
+}
+
+static void
+post_problem (GstElement *element, GstMessageType type, const GError *error)
+{
+  GQuark domain = GST_RESOURCE_ERROR;
+  gint code = GST_RESOURCE_ERROR_FAILED;
+
+  if (g_error_matches (error, SID_ERROR, SID_ERROR_SETTINGS)) {
+    code = GST_RESOURCE_ERROR_SETTINGS;
+  } else if (g_error_matches (error, SID_ERROR, SID_ERROR_NOT_FOUND)) {
+    code = GST_RESOURCE_ERROR_NOT_FOUND;
+  } else if (g_error_matches (error, SID_ERROR, SID_ERROR_DAMAGED) ||
+      g_error_matches (error, SID_ERROR, SID_ERROR_VERSION)) {
+    code = GST_RESOURCE_ERROR_READ;
+  } else if (error->domain == SID_ERROR) {
+    domain = GST_STREAM_ERROR;
+    code = GST_STREAM_ERROR_FORMAT;
+  }
+  gst_element_message_full (element, type, domain, code,
+      g_strdup (error->message), NULL, __FILE__, GST_FUNCTION, __LINE__);
+}
+
+void
+gst_speaker_post_error (gpointer element, const GError *error)
+{
+  post_problem (element, GST_MESSAGE_ERROR, error);
+}
+
+void
+gst_speaker_post_warning (gpointer element, const GError *error)
+{
+  post_problem (element, GST_MESSAGE_WARNING, error);
+}
+
+gboolean
+gst_speaker_query_latency (
+    GstPad *sinkpad, GstQuery *query, GstClockTime latency)
+{
+  GstClockTime minimum, maximum;
+  gboolean live;
+
+  if (!gst_pad_peer_query (sinkpad, query))
+    return FALSE;
+  gst_query_parse_latency (query, &live, &minimum, &maximum);
+  gst_query_set_latency (query, live, minimum + latency,
+      GST_CLOCK_TIME_IS_VALID (maximum) ? maximum + latency : maximum);
+  return TRUE;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The events, messages and errors that the elements have in common. */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "decisions/direction.h"
+
+/* The serialized event by which an application ends an utterance. Elements
+ * give up all that they hold, as at EOS, and start afresh. */
+#define GST_SPEAKER_END_UTTERANCE "speaker-end-utterance"
+
+GstEvent *gst_speaker_event_new_end_utterance (void);
+
+/* The serialized event that gives the direction of the sound from @timestamp
+ * (buffer time) on. It travels ahead of the audio that it describes. */
+GstEvent *gst_speaker_event_new_direction (GstClockTime timestamp,
+    GstClockTime duration, const SidDirection *direction);
+
+/* Returns FALSE for any other event. */
+gboolean gst_speaker_event_parse_direction (GstEvent *event,
+    GstClockTime *timestamp, GstClockTime *duration, SidDirection *direction);
+
+/* The structure of a message, with the four time fields of level's. */
+GstStructure *gst_speaker_structure_new_timed (const gchar *name,
+    const GstSegment *segment, GstClockTime timestamp, GstClockTime duration);
+
+/* Posts an element message, taking @structure. Hold no lock. */
+void gst_speaker_post (gpointer element, GstStructure *structure);
+
+/* Post an engine's @error, with its own text. Hold no lock. */
+void gst_speaker_post_error (gpointer element, const GError *error);
+void gst_speaker_post_warning (gpointer element, const GError *error);
+
+/* Answers a LATENCY @query from upstream of @sinkpad, adding @latency. */
+gboolean gst_speaker_query_latency (
+    GstPad *sinkpad, GstQuery *query, GstClockTime latency);

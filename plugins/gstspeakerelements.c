@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gstspeakerelements.h"
+
+gboolean
+gst_speaker_register_elements (GstPlugin *plugin)
+{
+  gboolean registered = TRUE;
+
+  return registered;
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include <gst/gst.h>
+
+#define GST_SPEAKER_AUTHOR "The gst-speakerid authors"
+
+/* @plugin is NULL in a program that links the elements in. */
+gboolean gst_speaker_register_elements (GstPlugin *plugin);

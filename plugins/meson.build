@@ -1,0 +1,25 @@
+plugin_deps = [engine_dep, gst_dep, gst_base_dep, gst_audio_dep]
+plugin_include = include_directories('.')
+
+element_sources = files(
+  'common/gstspeakerfilter.c',
+  'common/gstspeakerproperties.c',
+  'common/gstspeakerstream.c',
+  'gstspeakerelements.c',
+)
+
+# The command and the tests link the elements in; the plugin wraps them.
+element_library = static_library('speakerid-elements', element_sources,
+  include_directories: plugin_include,
+  dependencies: plugin_deps,
+  pic: true)
+element_dep = declare_dependency(link_with: element_library,
+  include_directories: plugin_include,
+  dependencies: plugin_deps)
+
+plugin = shared_module('gstspeakerid', 'plugin.c',
+  dependencies: element_dep,
+  install: true,
+  install_dir: get_option('libdir') / 'gstreamer-1.0')
+
+meson.add_devenv({'GST_PLUGIN_PATH': meson.current_build_dir()}, method: 'prepend')

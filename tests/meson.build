@@ -1,0 +1,27 @@
+gst_check_dep = dependency('gstreamer-check-1.0', version: gst_version)
+
+test_env = environment({
+  'GST_PLUGIN_PATH': meson.project_build_root() / 'plugins',
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  'G_DEBUG': 'fatal-warnings',
+})
+
+support_library = static_library('test-support',
+  'support/check.c',
+  dependencies: [element_dep, gst_check_dep])
+support_dep = declare_dependency(link_with: support_library,
+  include_directories: '.',
+  dependencies: [element_dep, gst_check_dep])
+
+# GLib test programs, each made from the C file of that name.
+c_tests = [
+  'kernels/elementwise',
+  'kernels/matrix',
+  'kernels/mixture',
+  'kernels/spectrum',
+]
+
+foreach name : c_tests
+  test(name, executable(name.underscorify(), name + '.c', dependencies: support_dep),
+    env: test_env, protocol: 'tap', suite: name.split('/')[0], timeout: 300)
+endforeach
