@@ -2,7 +2,7 @@ project('gst-speakerid', 'c',
   version: '0.1.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0',
-  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'])
+  default_options: ['c_std=gnu11', 'warning_level=2', 'optimization=3', 'debug=true'])
 
 cc = meson.get_compiler('c')
 gnome = import('gnome')

@@ -19,7 +19,6 @@ kernel_libraries = []
 foreach name, flags : instruction_sets
   kernel_libraries += static_library('speakerid-kernels-' + name, kernel_sources,
     c_args: flags + ['-DSID_ISA_SUFFIX=' + name, '-ffp-contract=fast'],
-    override_options: 'optimization=3',
     include_directories: engine_include,
     dependencies: [gio_dep, m_dep],
     pic: true)

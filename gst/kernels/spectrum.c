@@ -107,13 +107,15 @@ all_pole_cepstra (gfloat *out, gsize out_stride, const gfloat *in,
     }
     solve_predictor (a, r, order);
     for (guint i = 1; i <= order; i++) {
+      gfloat cepstra[WIDTH];
       Vec sum = { 0 };
 
       for (guint j = 1; j < i; j++)
         sum += (gfloat) j * c[j] * a[i - j];
       c[i] = a[i] + sum * (1.f / i);
+      vec_store (cepstra, c[i]);
       for (guint lane = 0; lane < lanes; lane++)
-        out[(first + lane) * out_stride + i - 1] = c[i][lane];
+        out[(first + lane) * out_stride + i - 1] = cepstra[lane];
     }
   }
 }
