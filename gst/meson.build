@@ -12,6 +12,7 @@ orc_sources = []
 
 subdir('kernels')
 subdir('base')
+subdir('array')
 
 # Generated code is not held to our warnings.
 orc_library = static_library('speakerid-orc', orc_sources,

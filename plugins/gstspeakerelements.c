@@ -6,5 +6,6 @@ gst_speaker_register_elements (GstPlugin *plugin)
 {
   gboolean registered = TRUE;
 
+  registered &= GST_ELEMENT_REGISTER (gccphatbeam, plugin);
   return registered;
 }

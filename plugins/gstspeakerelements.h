@@ -7,3 +7,5 @@
 
 /* @plugin is NULL in a program that links the elements in. */
 gboolean gst_speaker_register_elements (GstPlugin *plugin);
+
+GST_ELEMENT_REGISTER_DECLARE (gccphatbeam);

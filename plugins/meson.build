@@ -5,6 +5,7 @@ element_sources = files(
   'common/gstspeakerfilter.c',
   'common/gstspeakerproperties.c',
   'common/gstspeakerstream.c',
+  'gstgccphatbeam.c',
   'gstspeakerelements.c',
 )
 

@@ -1,5 +1,6 @@
 # Each of these is compiled once per instruction set.
 kernel_sources = files(
+  'array.c',
   'elementwise.c',
   'matrix.c',
   'mixture.c',

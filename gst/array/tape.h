@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The recent samples of each microphone, as floats, addressed by their position
+ * in the stream. Silence lies before position 0 and after the stream's end. */
+#pragma once
+
+#include "array/microphones.h"
+#include "kernels/array.h"
+
+/* In the machine's byte order. */
+typedef enum
+{
+  SID_SAMPLE_S16,
+  SID_SAMPLE_S32,
+  SID_SAMPLE_F32,
+  SID_SAMPLE_F64,
+} SidSampleType;
+
+/* Interleaved audio. */
+typedef struct
+{
+  SidSampleType type;
+  guint n_channels;
+  guint rate;
+} SidAudioFormat;
+
+typedef struct
+{
+  guint n_rows; /* one per microphone */
+  gint64 end; /* the first position that is not written yet */
+  gint64 length; /* of the stream; G_MAXINT64 until it is closed */
+
+  /* Private. */
+  const SidArrayKernels *kernels;
+  SidAudioFormat format;
+  guint channels[SID_MAX_CHANNELS];
+  gsize behind, stride;
+  gint64 start; /* the position of each row's first float */
+  gint64 wanted; /* what lies before it may be dropped */
+  gfloat *rows, *converted;
+} SidTape;
+
+gsize sid_audio_frame_size (const SidAudioFormat *format);
+
+/* The tape keeps @behind samples before the reader's position. It grows only
+ * when written more than @ahead past that position. */
+SidTape *sid_tape_new (const SidAudioFormat *format,
+    const SidMicrophones *microphones, gsize behind, gsize ahead);
+void sid_tape_free (SidTape *tape);
+
+/* Starts a new stream. */
+void sid_tape_rewind (SidTape *tape);
+
+void sid_tape_write (SidTape *tape, gconstpointer frames, gsize n_frames);
+
+/* Ends the stream, and makes @silence samples after it readable. */
+void sid_tape_close (SidTape *tape, gsize silence);
+
+/* Moves the reader forward to @position. */
+void sid_tape_advance (SidTape *tape, gint64 position);
+
+/* Valid until the next write. SID_LANES floats past the end may be read. */
+G_GNUC_UNUSED static inline gfloat *
+sid_tape_at (const SidTape *tape, guint row, gint64 position)
+{
+  return tape->rows + row * tape->stride + (position - tape->start);
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The loops of the beams that run along samples or along one spectrum. Unless
+ * it says otherwise, a kernel reads and writes whole vectors: up to SID_PAD (n)
+ * floats. */
+#pragma once
+
+#include "kernels/isa.h"
+
+#define SID_TAPS 16
+
+/* Samples outside this range of magnitudes are damage, and become 0. */
+#define SID_QUIETEST_SAMPLE 1e-10f
+#define SID_LOUDEST_SAMPLE 65536.f
+
+typedef struct
+{
+  /* out[i] = scale * in[i * stride]. Reads no more than those. */
+  void (*pick) (
+      gfloat *out, const gfloat *in, gsize stride, gfloat scale, gsize n);
+
+  /* out[i] += scale * in[i] */
+  void (*add_scaled) (gfloat *out, const gfloat *in, gfloat scale, gsize n);
+
+  /* out[i] += scale * the sum over SID_TAPS of taps[k] * in[i + k] */
+  void (*add_filtered) (
+      gfloat *out, const gfloat *in, const gfloat *taps, gfloat scale, gsize n);
+
+  /* Moves linearly from @old to what is in @out, arriving at sample @n. */
+  void (*fade_in) (gfloat *out, const gfloat *old, gsize n);
+
+  /* The sum of a[i] * b[i], for @n a multiple of SID_LANES. */
+  gfloat (*dot) (const gfloat *a, const gfloat *b, gsize n);
+
+  /* The sum of (a[i + 1] - a[i]) * (b[i + 1] - b[i]). Reads no more than those.
+   */
+  gfloat (*dot_differences) (const gfloat *a, const gfloat *b, gsize n);
+
+  /* These take @n floats that are pairs of real and imaginary parts. */
+
+  /* z / |z|, and 0 for 0. */
+  void (*whiten) (gfloat *pairs, gsize n);
+  /* a times the conjugate of b. */
+  void (*cross) (gfloat *out, const gfloat *a, const gfloat *b, gsize n);
+} SidArrayKernels;
+
+SID_DECLARE_KERNELS (SidArrayKernels, sid_array_kernels)
