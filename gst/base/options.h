@@ -49,7 +49,7 @@ typedef struct
   { \
     name, description, SID_OPTION_CHOICE, \
         offsetof (SID_OPTIONS_STRUCT, field), initial, 0, \
-        G_N_ELEMENTS (choices) - 2, choices \
+        (guint) G_N_ELEMENTS (choices) - 2, choices \
   }
 
 /* Every type fits a double. */
