@@ -36,6 +36,7 @@ endif
 
 top_include = include_directories('.')
 
+subdir('pipelines/recipes')
 subdir('gst')
 subdir('plugins')
 subdir('pipelines')

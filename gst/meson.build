@@ -13,15 +13,21 @@ orc_sources = []
 subdir('kernels')
 subdir('base')
 subdir('array')
+subdir('features')
+subdir('mixtures')
+subdir('models')
+subdir('decisions')
+subdir('roster')
+subdir('labels')
 
 # Generated code is not held to our warnings.
-orc_library = static_library('speakerid-orc', orc_sources,
+generated_library = static_library('speakerid-generated', orc_sources, shipped_data,
   c_args: '-w', dependencies: [gio_dep, orc_dep], pic: true)
 
 engine_library = static_library('speakerid-engines', engine_sources, engine_headers,
   include_directories: engine_include,
   dependencies: engine_deps,
-  link_with: [kernel_libraries, orc_library],
+  link_with: [kernel_libraries, generated_library],
   pic: true)
 engine_dep = declare_dependency(link_with: engine_library,
   sources: engine_headers,

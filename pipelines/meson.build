@@ -1,1 +1,1 @@
-# What people run.
+subdir('command')

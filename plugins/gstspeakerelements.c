@@ -7,5 +7,10 @@ gst_speaker_register_elements (GstPlugin *plugin)
   gboolean registered = TRUE;
 
   registered &= GST_ELEMENT_REGISTER (gccphatbeam, plugin);
+  registered &= GST_ELEMENT_REGISTER (ffbank, plugin);
+  registered &= GST_ELEMENT_REGISTER (gmmenroll, plugin);
+  registered &= GST_ELEMENT_REGISTER (gmmscore, plugin);
+  registered &= GST_ELEMENT_REGISTER (votefuse, plugin);
+  registered &= GST_ELEMENT_REGISTER (speakerid, plugin);
   return registered;
 }

@@ -5,6 +5,12 @@
 
 #define GST_SPEAKER_AUTHOR "The gst-speakerid authors"
 
+GST_ELEMENT_REGISTER_DECLARE (ffbank);
+GST_ELEMENT_REGISTER_DECLARE (gmmenroll);
+GST_ELEMENT_REGISTER_DECLARE (gmmscore);
+GST_ELEMENT_REGISTER_DECLARE (votefuse);
+GST_ELEMENT_REGISTER_DECLARE (speakerid);
+
 /* @plugin is NULL in a program that links the elements in. */
 gboolean gst_speaker_register_elements (GstPlugin *plugin);
 

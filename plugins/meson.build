@@ -2,11 +2,19 @@ plugin_deps = [engine_dep, gst_dep, gst_base_dep, gst_audio_dep]
 plugin_include = include_directories('.')
 
 element_sources = files(
+  'common/gstspeakercapture.c',
+  'common/gstspeakerfeatures.c',
   'common/gstspeakerfilter.c',
   'common/gstspeakerproperties.c',
+  'common/gstspeakerscores.c',
   'common/gstspeakerstream.c',
   'gstgccphatbeam.c',
+  'gstffbank.c',
+  'gstgmmenroll.c',
+  'gstgmmscore.c',
   'gstspeakerelements.c',
+  'gstspeakerid.c',
+  'gstvotefuse.c',
 )
 
 # The command and the tests link the elements in; the plugin wraps them.

@@ -4,5 +4,7 @@ engine_sources += files(
   'memory.c',
   'options.c',
   'parallel.c',
+  'table.c',
   'text-file.c',
+  'variant.c',
 )

@@ -21,7 +21,8 @@ typedef struct
   void (*amplitude) (gfloat *out, const gfloat *pairs, guint n);
 
   /* For each of @rows, turns autocorrelations 0 to @order into cepstra 1 to
-   * @order of their all-pole model. @order is at most SID_MAX_CEPSTRA. */
+   * @order of their all-pole model. @order is at most SID_MAX_CEPSTRA, and @out
+   * may be @in. */
   void (*all_pole_cepstra) (gfloat *out, gsize out_stride, const gfloat *in,
       gsize in_stride, guint rows, guint order);
 

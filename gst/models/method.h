@@ -6,17 +6,10 @@
  * it is handed, and must go on reading all that a release has written. */
 #pragma once
 
-#include "base/options.h"
+#include "features/feature-options.h"
 
-#define SID_MAX_DIMENSIONS 512
 /* The most frames in one call of accumulate(). */
 #define SID_SCORE_BLOCK 96
-
-/* A frame is its features, followed by a float that is 1 if it is speech and 0
- * if it is to be neither enrolled nor scored. No frame is left out, so a method
- * may use those that are not speech as context. */
-#define SID_FRAME_FLOATS(dimensions) ((gsize) (dimensions) + 1)
-#define SID_FRAME_IS_SPEECH(frame, dimensions) ((frame)[dimensions] != 0)
 
 typedef enum
 {

@@ -371,10 +371,8 @@ gst_speaker_filter_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     default:
       break;
   }
-  /* With no caps set, what follows them must not go downstream. */
-  if (consumed ||
-      (priv->failed && GST_EVENT_IS_SERIALIZED (event) &&
-          GST_EVENT_TYPE (event) != GST_EVENT_EOS)) {
+  /* After an error not even EOS goes on: it would commit half an enrolment. */
+  if (consumed || (priv->failed && GST_EVENT_IS_SERIALIZED (event))) {
     gst_event_unref (event);
     return TRUE;
   }

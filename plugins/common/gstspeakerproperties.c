@@ -129,3 +129,12 @@ gst_speaker_set_string (gchar **field, const GValue *value)
   g_free (*field);
   *field = g_value_dup_string (value);
 }
+
+GParamSpec *
+gst_speaker_candidates_spec (void)
+{
+  return g_param_spec_string ("candidates", "Candidates",
+      "The people who are present, with commas between them and \\, for a "
+      "comma in a name (empty = everyone)",
+      NULL, GST_SPEAKER_PARAM_PLAYING);
+}

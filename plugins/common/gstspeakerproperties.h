@@ -29,3 +29,6 @@ void gst_speaker_apply_options (
 
 /* Replaces the string at @field with that of @value. */
 void gst_speaker_set_string (gchar **field, const GValue *value);
+
+/* The candidates property of gmmscore and of the bin. */
+GParamSpec *gst_speaker_candidates_spec (void);

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A correction of scores, fitted to a user's own labelled recordings. It has no
+ * term for any one person, so it holds when people are added. */
+#pragma once
+
+#include "decisions/decision.h"
+
+/* score' = scale * score + offset + length_offset * ln (seconds of speech) */
+typedef struct
+{
+  gdouble scale, offset, length_offset;
+} SidCalibration;
+
+#define SID_CALIBRATION_NONE ((SidCalibration){ 1, 0, 0 })
+
+void sid_calibration_apply (
+    const SidCalibration *calibration, SidScores *scores, guint n_speakers);
+
+/* The one correction that does @first and then @second. */
+SidCalibration sid_calibration_chain (
+    const SidCalibration *first, const SidCalibration *second);
+
+typedef struct
+{
+  const SidScores *scores; /* with speech */
+  guint speaker; /* SID_NOBODY for a stranger */
+} SidTrial;
+
+/* The correction under which the answers of @trials are most probable. Where
+ * strangers can be told, each trial of an enrolled person also counts as a
+ * stranger's, with that person left out, so no recordings of strangers are
+ * needed. */
+SidCalibration sid_calibration_fit (const SidTrial *trials, guint n_trials,
+    const SidScoreLayout *layout, const SidDecisionOptions *options);

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* From scores to a name and a confidence. */
+#pragma once
+
+#include "base/options.h"
+#include "decisions/scores.h"
+
+typedef enum
+{
+  SID_STATUS_IDENTIFIED,
+  SID_STATUS_UNKNOWN,
+  SID_STATUS_NO_SPEECH,
+} SidStatus;
+
+typedef struct
+{
+  gboolean closed_set;
+  gdouble threshold;
+  gdouble stranger_prior;
+  gdouble min_speech; /* seconds */
+  gboolean post_messages, post_windows;
+} SidDecisionOptions;
+
+extern const SidOption sid_decision_options[];
+
+#define SID_NOBODY G_MAXUINT
+
+typedef struct
+{
+  SidStatus status;
+  guint best, runner_up; /* may be SID_NOBODY */
+  /* The probability that the best match is right if identified, and that it is
+   * wrong if unknown; 0 without speech. */
+  gdouble confidence;
+} SidDecision;
+
+/* "identified", "unknown" or "no-speech". */
+const gchar *sid_status_name (SidStatus status);
+
+/* The first of equals wins. @except may be SID_NOBODY. */
+guint sid_best_speaker (const gfloat *scores, guint n_speakers, guint except);
+
+SidDecision sid_decide (const SidScores *scores, const SidScoreLayout *layout,
+    const SidDecisionOptions *options);
+
+/* The factor that turns differences of scores into log odds. */
+gdouble sid_scores_sharpness (
+    const SidScoreLayout *layout, gdouble speech_seconds);
+
+/* The score that a stranger competes with; -INFINITY in a closed set. */
+gdouble sid_stranger_score (
+    const SidScoreLayout *layout, const SidDecisionOptions *options);

@@ -1,0 +1,7 @@
+engine_sources += files(
+  'calibration.c',
+  'decision.c',
+  'direction-log.c',
+  'fusion.c',
+  'windows.c',
+)

@@ -1,0 +1,4 @@
+engine_sources += files(
+  'key.c',
+  'labels.c',
+)

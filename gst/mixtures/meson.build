@@ -1,0 +1,6 @@
+engine_sources += files(
+  'adapted.c',
+  'densities.c',
+  'gmm.c',
+  'training.c',
+)

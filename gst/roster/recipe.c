@@ -1,0 +1,278 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "roster/recipe.h"
+#include "base/error.h"
+#include "base/text-file.h"
+#include "decisions/fusion.h"
+#include "decisions/windows.h"
+#include "roster/background.h"
+#include "roster/shipped-data.h"
+
+#define RESOURCE_FOLDER "/gst-speakerid/"
+#define SUFFIX ".recipe"
+
+#define SID_OPTIONS_STRUCT SidRecipe
+
+static const SidOption recipe_options[] = {
+  SID_UINT_OPTION ("microphones", microphones, 1, 1, SID_MAX_MICROPHONES, NULL),
+  { NULL },
+};
+
+/* What each section may set. The lines of one without tables are checked when
+ * they are given to its element. */
+static const struct
+{
+  const gchar *name;
+  const SidOption *tables[4];
+  const gchar *texts[3];
+} sections[] = {
+  { "recipe", { recipe_options }, { "description", "mark-iii-channels" } },
+  { "gccphatbeam" },
+  { "ffbank", { sid_feature_options } },
+  { "gmmenroll", { sid_train_options }, { "background" } },
+  { "gmmscore",
+      { sid_score_options, sid_decision_options, sid_window_options } },
+  { "votefuse", { sid_fusion_options, sid_decision_options } },
+};
+
+GBytes *
+sid_shipped_data (const gchar *file_name, GError **error)
+{
+  g_autofree gchar *path = g_strconcat (RESOURCE_FOLDER, file_name, NULL);
+
+  return g_resource_lookup_data (
+      sid_shipped_get_resource (), path, G_RESOURCE_LOOKUP_FLAGS_NONE, error);
+}
+
+static gint
+compare_strings (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
+}
+
+GStrv
+sid_recipe_list (void)
+{
+  g_auto (GStrv) files =
+      g_resource_enumerate_children (sid_shipped_get_resource (),
+          RESOURCE_FOLDER, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+  GPtrArray *names = g_ptr_array_new ();
+
+  for (gchar **file = files; *file; file++) {
+    if (g_str_has_suffix (*file, SUFFIX))
+      g_ptr_array_add (
+          names, g_strndup (*file, strlen (*file) - strlen (SUFFIX)));
+  }
+  g_ptr_array_sort (names, compare_strings);
+  g_ptr_array_add (names, NULL);
+  return (GStrv) g_ptr_array_free (names, FALSE);
+}
+
+static void
+clear_line (gpointer data)
+{
+  SidRecipeLine *line = data;
+
+  g_free (line->section);
+  g_free (line->key);
+  g_free (line->value);
+}
+
+void
+sid_recipe_free (SidRecipe *recipe)
+{
+  g_free (recipe->name);
+  g_free (recipe->text);
+  g_array_unref (recipe->lines);
+  g_free (recipe->background);
+  g_free (recipe);
+}
+
+void
+sid_recipe_blame (
+    const SidRecipe *recipe, const SidRecipeLine *line, GError **error)
+{
+  g_prefix_error (error, "Recipe %s, line %u: ", recipe->name, line->line);
+}
+
+static gboolean
+parse_heading (gchar *text, gint *section, GError **error)
+{
+  const gchar *name = g_strstrip (g_strdelimit (text, "[]", ' '));
+
+  for (*section = 0; *section < (gint) G_N_ELEMENTS (sections); ++*section) {
+    if (g_ascii_strcasecmp (sections[*section].name, name) == 0)
+      return TRUE;
+  }
+
+  g_autoptr (GString) known = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (sections); i++)
+    g_string_append_printf (known, " [%s]", sections[i].name);
+  return sid_fail (error, SID_ERROR_SETTINGS,
+      "There is no section [%s]; there are%s", name, known->str);
+}
+
+static gboolean
+check_setting (gint section, const SidRecipeLine *line, GError **error)
+{
+  const SidOption *const *tables = sections[section].tables;
+
+  if (!tables[0] || g_strv_contains (sections[section].texts, line->key))
+    return TRUE;
+  for (guint i = 0; tables[i]; i++) {
+    const SidOption *option = sid_options_find (tables[i], line->key, NULL);
+
+    if (option) {
+      g_autofree gpointer scratch =
+          g_malloc (option->offset + sizeof (gdouble));
+
+      return sid_options_parse (
+          tables[i], scratch, line->key, line->value, error);
+    }
+  }
+  return sid_fail (error, SID_ERROR_SETTINGS, "[%s] has no setting \"%s\"",
+      line->section, line->key);
+}
+
+/* @section is the index of the current one, or -1. */
+static gboolean
+parse_line (
+    SidRecipe *recipe, gchar *text, guint number, gint *section, GError **error)
+{
+  gchar *equals = strchr (g_strstrip (text), '=');
+
+  if (!*text || *text == '#' || *text == ';')
+    return TRUE;
+  if (*text == '[') {
+    if (!parse_heading (text, section, error))
+      return FALSE;
+    recipe->beamforming |= g_str_equal (sections[*section].name, "gccphatbeam");
+    return TRUE;
+  }
+  if (!equals || *section < 0)
+    return sid_fail (error, SID_ERROR_SETTINGS,
+        "\"%.60s\" is not a [section], a name=value under one, or a # comment",
+        text);
+  *equals = '\0';
+
+  const SidRecipeLine line = { g_strdup (sections[*section].name),
+    g_strdelimit (g_ascii_strdown (g_strchomp (text), -1), "_", '-'),
+    g_strdup (g_strchug (equals + 1)), number };
+
+  g_array_append_val (recipe->lines, line);
+  return check_setting (*section, &line, error);
+}
+
+static const gchar *
+find_text (const SidRecipe *recipe, const gchar *section, const gchar *key)
+{
+  for (guint i = recipe->lines->len; i-- > 0;) {
+    const SidRecipeLine *line =
+        &g_array_index (recipe->lines, SidRecipeLine, i);
+
+    if (g_str_equal (line->section, section) && g_str_equal (line->key, key))
+      return *line->value ? line->value : NULL;
+  }
+  return NULL;
+}
+
+void
+sid_recipe_get_options (const SidRecipe *recipe, const gchar *section,
+    const SidOption *table, gpointer options)
+{
+  for (const SidOption *option = table; option->name; option++) {
+    const gchar *text = find_text (recipe, section, option->name);
+
+    if (text)
+      sid_options_parse (table, options, option->name, text, NULL);
+  }
+}
+
+static void
+read_section (const SidRecipe *recipe, const gchar *section,
+    const SidOption *table, gpointer options)
+{
+  sid_options_init (table, options);
+  sid_recipe_get_options (recipe, section, table, options);
+}
+
+SidRecipe *
+sid_recipe_parse (const gchar *name, const gchar *text, GError **error)
+{
+  g_autoptr (SidRecipe) recipe = g_new0 (SidRecipe, 1);
+  g_auto (GStrv) lines = sid_text_split (text, strlen (text), name, error);
+  gint section = -1;
+
+  recipe->name = g_strdup (name);
+  recipe->text = g_strdup (text);
+  recipe->lines = g_array_new (FALSE, FALSE, sizeof (SidRecipeLine));
+  g_array_set_clear_func (recipe->lines, clear_line);
+  if (!lines)
+    return NULL;
+  for (guint i = 0; lines[i]; i++) {
+    if (!parse_line (recipe, lines[i], i + 1, &section, error)) {
+      sid_recipe_blame (recipe, &(SidRecipeLine){ .line = i + 1 }, error);
+      return NULL;
+    }
+  }
+  read_section (recipe, "recipe", recipe_options, recipe);
+  read_section (recipe, "ffbank", sid_feature_options, &recipe->features);
+  read_section (recipe, "gmmenroll", sid_train_options, &recipe->training);
+  recipe->description = find_text (recipe, "recipe", "description");
+  recipe->mark_iii_channels = find_text (recipe, "recipe", "mark-iii-channels");
+  recipe->background = g_strdup (find_text (recipe, "gmmenroll", "background"));
+  if (recipe->beamforming && recipe->microphones > 1)
+    g_set_error (error, SID_ERROR, SID_ERROR_SETTINGS,
+        "[gccphatbeam] makes one signal, but microphones is %u",
+        recipe->microphones);
+  else if (sid_feature_options_check (&recipe->features, error))
+    return g_steal_pointer (&recipe);
+  g_prefix_error (error, "Recipe %s: ", name);
+  return NULL;
+}
+
+static SidRecipe *
+load_file (const gchar *path, GError **error)
+{
+  g_auto (GStrv) lines = sid_text_read (path, error);
+
+  if (!lines)
+    return NULL;
+
+  g_autofree gchar *text = g_strjoinv ("\n", lines);
+  g_autofree gchar *name = g_filename_display_basename (path);
+  g_autofree gchar *folder = g_path_get_dirname (path);
+  SidRecipe *recipe = sid_recipe_parse (name, text, error);
+
+  /* A recipe's own background model is found from its folder. */
+  if (recipe && recipe->background &&
+      !g_str_equal (recipe->background, SID_SHIPPED_BACKGROUND) &&
+      !g_path_is_absolute (recipe->background)) {
+    g_autofree gchar *relative = recipe->background;
+
+    recipe->background = g_build_filename (folder, relative, NULL);
+  }
+  return recipe;
+}
+
+SidRecipe *
+sid_recipe_load (const gchar *name_or_path, GError **error)
+{
+  g_autofree gchar *file_name = g_strconcat (name_or_path, SUFFIX, NULL);
+  g_autoptr (GBytes) shipped = sid_shipped_data (file_name, NULL);
+
+  /* Resources end with a NUL. */
+  if (shipped)
+    return sid_recipe_parse (
+        name_or_path, g_bytes_get_data (shipped, NULL), error);
+  if (g_file_test (name_or_path, G_FILE_TEST_EXISTS))
+    return load_file (name_or_path, error);
+
+  g_auto (GStrv) names = sid_recipe_list ();
+  g_autofree gchar *known = g_strjoinv (", ", names);
+  g_autofree gchar *shown = g_filename_display_name (name_or_path);
+
+  g_set_error (error, SID_ERROR, SID_ERROR_NOT_FOUND,
+      "\"%s\" is neither a file nor one of the recipes %s", shown, known);
+  return NULL;
+}

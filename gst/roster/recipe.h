@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A recipe: a text that names a whole system. Its sections are named after the
+ * elements, and their lines set those elements' properties. */
+#pragma once
+
+#include "models/method.h"
+
+#define SID_DEFAULT_RECIPE "default"
+#define SID_MAX_MICROPHONES 16
+
+typedef struct
+{
+  gchar *section, *key, *value; /* the first two in lower case */
+  guint line;
+} SidRecipeLine;
+
+typedef struct
+{
+  gchar *name, *text;
+  GArray *lines; /* SidRecipeLine */
+
+  const gchar *description; /* may be NULL */
+  guint microphones; /* scored apart, and then fused */
+  const gchar *mark_iii_channels; /* those to take from 64; may be NULL */
+  gboolean beamforming; /* there is a [gccphatbeam] section */
+  SidFeatureOptions features;
+  SidTrainOptions training;
+  gchar *background; /* for sid_background_load(); may be NULL */
+} SidRecipe;
+
+/* A shipped recipe by its name, or else the file at that path. */
+SidRecipe *sid_recipe_load (const gchar *name_or_path, GError **error);
+
+/* An empty @text is one microphone with every element at its defaults. */
+SidRecipe *sid_recipe_parse (
+    const gchar *name, const gchar *text, GError **error);
+void sid_recipe_free (SidRecipe *recipe);
+
+/* The names of the shipped recipes, sorted. */
+GStrv sid_recipe_list (void);
+
+/* Applies to @options those lines of @section that name an option of @table. */
+void sid_recipe_get_options (const SidRecipe *recipe, const gchar *section,
+    const SidOption *table, gpointer options);
+
+/* Puts the recipe's name and the line's number before @error's text. */
+void sid_recipe_blame (
+    const SidRecipe *recipe, const SidRecipeLine *line, GError **error);
+
+/* A file of pipelines/recipes, as built into the program. */
+GBytes *sid_shipped_data (const gchar *file_name, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SidRecipe, sid_recipe_free)

@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "batch.h"
+#include "report.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "common/gstspeakercapture.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <gst/pbutils/pbutils.h>
+#include <unistd.h>
+
+#define DECODER_PACKAGES \
+  "gstreamer1.0-plugins-good has WAV, FLAC, MP3, MP4 and Matroska, " \
+  "gstreamer1.0-libav has AAC, and gstreamer1.0-plugins-bad has NIST SPHERE"
+
+typedef struct
+{
+  GstElement *pipeline, *decoder, *consumer; /* the first owns the others */
+  GstBus *bus;
+  Job *job;
+} Player;
+
+typedef struct
+{
+  const BatchClient *client;
+  Player *players;
+  Job *jobs;
+  guint n_jobs;
+  gint next; /* atomic */
+
+  GMutex lock; /* guards the rest, and the output */
+  gboolean *played;
+  guint n_finished;
+  gboolean all_well;
+  GHashTable *warned; /* texts, each reported for its first file only */
+} Batch;
+
+void
+job_warn (Job *job, const gchar *text)
+{
+  if (!job->warnings)
+    job->warnings = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (job->warnings, g_strdup (text));
+}
+
+/* The first audio track is the recording. */
+static void
+link_audio (GstElement *decoder, GstPad *pad, gpointer data)
+{
+  const Player *player = data;
+  g_autoptr (GstPad) sinkpad =
+      gst_element_get_static_pad (player->consumer, "sink");
+
+  gst_pad_link_full (pad, sinkpad, GST_PAD_LINK_CHECK_HIERARCHY);
+}
+
+static gboolean
+player_init (Player *player, const BatchClient *client, GError **error)
+{
+  g_autoptr (GstCaps) audio = gst_caps_new_empty_simple ("audio/x-raw");
+
+  player->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
+  player->bus = gst_element_get_bus (player->pipeline);
+  gst_pipeline_use_clock (GST_PIPELINE (player->pipeline), NULL);
+  player->consumer = client->build (
+      GST_BIN (player->pipeline), &player->job, client->data, error);
+  player->decoder = player->consumer
+      ? gst_speaker_add_element (
+            GST_BIN (player->pipeline), "uridecodebin", error)
+      : NULL;
+  if (!player->decoder)
+    return FALSE;
+  g_object_set (
+      player->decoder, "caps", audio, "expose-all-streams", FALSE, NULL);
+  g_signal_connect (
+      player->decoder, "pad-added", G_CALLBACK (link_audio), player);
+  return TRUE;
+}
+
+static void
+player_clear (Player *player)
+{
+  if (player->pipeline)
+    gst_element_set_state (player->pipeline, GST_STATE_NULL);
+  gst_clear_object (&player->pipeline);
+  gst_clear_object (&player->bus);
+}
+
+static void
+player_stop (Player *player)
+{
+  gst_element_set_state (player->pipeline, GST_STATE_READY);
+  gst_bus_set_flushing (player->bus, TRUE);
+  gst_bus_set_flushing (player->bus, FALSE);
+}
+
+/* Starts all but the decoder, to find what no recording could get past. */
+static gboolean
+player_try (Player *player, GError **error)
+{
+  gst_element_set_locked_state (player->decoder, TRUE);
+  gst_element_set_state (player->pipeline, GST_STATE_PAUSED);
+
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (player->bus, GST_MESSAGE_ERROR);
+
+  if (message)
+    gst_message_parse_error (message, error, NULL);
+  player_stop (player);
+  gst_element_set_locked_state (player->decoder, FALSE);
+  return message == NULL;
+}
+
+static gchar *
+uri_of (const gchar *location, GError **error)
+{
+  GStatBuf status;
+
+  if (g_str_equal (location, "-"))
+    return g_strdup ("fd://0");
+  if (g_stat (location, &status) != 0 || g_access (location, R_OK) != 0) {
+    const gint number = errno;
+
+    if (strstr (location, "://") && gst_uri_is_valid (location))
+      return g_strdup (location);
+    g_set_error_literal (error, G_FILE_ERROR, g_file_error_from_errno (number),
+        g_strerror (number));
+  } else if (S_ISDIR (status.st_mode)) {
+    g_set_error_literal (
+        error, SID_ERROR, SID_ERROR_INPUT, "This is a folder, not a recording");
+  } else if (S_ISREG (status.st_mode) && status.st_size == 0) {
+    g_set_error_literal (
+        error, SID_ERROR, SID_ERROR_INPUT, "The file is empty");
+  } else {
+    return gst_filename_to_uri (location, error);
+  }
+  return NULL;
+}
+
+/* @missing describes a decoder that GStreamer asked for; it may be NULL. */
+static void
+take_error (Player *player, GstMessage *message, const gchar *missing)
+{
+  g_autoptr (GError) error = NULL;
+  GError **out = &player->job->error;
+
+  gst_message_parse_error (message, &error, NULL);
+  if (!gst_object_has_as_ancestor (
+          GST_MESSAGE_SRC (message), GST_OBJECT (player->decoder)))
+    *out = g_steal_pointer (&error);
+  else if (missing)
+    g_set_error (out, SID_ERROR, SID_ERROR_NOT_FOUND,
+        "GStreamer lacks a plugin for this file (%s); " DECODER_PACKAGES,
+        missing);
+  else if (g_error_matches (
+               error, GST_CORE_ERROR, GST_CORE_ERROR_MISSING_PLUGIN) ||
+      g_error_matches (
+          error, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND))
+    g_set_error (out, SID_ERROR, SID_ERROR_INPUT,
+        "This is not audio, and has no sound track");
+  else if (error->domain == GST_STREAM_ERROR)
+    g_set_error (out, SID_ERROR, SID_ERROR_INPUT,
+        "This is not audio, or it is damaged: %s", error->message);
+  else
+    *out = g_steal_pointer (&error);
+}
+
+static void
+take_warning (Player *player, GstMessage *message)
+{
+  g_autoptr (GError) warning = NULL;
+
+  gst_message_parse_warning (message, &warning, NULL);
+  /* A track that is not audio needs no decoder. */
+  if (!g_error_matches (
+          warning, GST_STREAM_ERROR, GST_STREAM_ERROR_CODEC_NOT_FOUND))
+    job_warn (player->job, warning->message);
+}
+
+static void
+player_play (Player *player, const BatchClient *client, Job *job)
+{
+  const GstMessageType wanted = GST_MESSAGE_EOS | GST_MESSAGE_ERROR |
+      GST_MESSAGE_WARNING | GST_MESSAGE_ELEMENT;
+  g_autofree gchar *uri = uri_of (job->location, &job->error);
+  g_autofree gchar *missing = NULL;
+
+  if (!uri)
+    return;
+  player->job = job;
+  g_object_set (player->decoder, "uri", uri, NULL);
+
+  const gboolean started = gst_element_set_state (player->pipeline,
+                               GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE;
+
+  while (!job->error) {
+    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
+        player->bus, started ? GST_CLOCK_TIME_NONE : 0, wanted);
+
+    if (!message)
+      g_set_error (&job->error, SID_ERROR, SID_ERROR_INPUT,
+          "GStreamer cannot open this");
+    else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS)
+      break;
+    else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+      take_error (player, message, missing);
+    else if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_WARNING)
+      take_warning (player, message);
+    else if (gst_is_missing_plugin_message (message) && !missing)
+      missing = gst_missing_plugin_message_get_description (message);
+    else if (client->take_message)
+      client->take_message (
+          job, gst_message_get_structure (message), client->data);
+  }
+  player_stop (player);
+}
+
+static void
+finish_job (Batch *batch, Job *job)
+{
+  for (guint i = 0; job->warnings && i < job->warnings->len; i++) {
+    if (g_hash_table_add (batch->warned, g_strdup (job->warnings->pdata[i])))
+      report_warning (
+          "%s: %s", job->location, (const gchar *) job->warnings->pdata[i]);
+  }
+  if (job->error)
+    report_error ("%s: %s", job->location, job->error->message);
+  batch->all_well &= !job->error;
+  batch->client->finish (job, batch->client->data);
+  g_clear_error (&job->error);
+  g_clear_pointer (&job->warnings, g_ptr_array_unref);
+}
+
+static void
+work (guint thread, gpointer data)
+{
+  Batch *batch = data;
+  guint index;
+
+  while ((index = g_atomic_int_add (&batch->next, 1)) < batch->n_jobs) {
+    player_play (&batch->players[thread], batch->client, &batch->jobs[index]);
+
+    g_mutex_lock (&batch->lock);
+    batch->played[index] = TRUE;
+    while (
+        batch->n_finished < batch->n_jobs && batch->played[batch->n_finished])
+      finish_job (batch, &batch->jobs[batch->n_finished++]);
+    report_progress (batch->client->activity, batch->n_finished, batch->n_jobs);
+    g_mutex_unlock (&batch->lock);
+  }
+}
+
+gboolean
+batch_run (const BatchClient *client, const gchar *const *locations,
+    guint n_locations, guint jobs)
+{
+  const guint n_threads = CLAMP (n_locations, 1, sid_parallel_threads (jobs));
+  g_autofree Player *players = g_new0 (Player, n_threads);
+  g_autofree Job *all_jobs = g_new0 (Job, n_locations);
+  g_autofree gboolean *played = g_new0 (gboolean, n_locations);
+  g_autoptr (GHashTable) warned =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GError) error = NULL;
+  Batch batch = { .client = client,
+    .players = players,
+    .jobs = all_jobs,
+    .n_jobs = n_locations,
+    .played = played,
+    .all_well = TRUE,
+    .warned = warned };
+
+  for (guint i = 0; i < n_locations; i++)
+    all_jobs[i] = (Job){ locations[i], i };
+  for (guint i = 0; i < n_threads && batch.all_well; i++)
+    batch.all_well = player_init (&players[i], client, &error);
+  batch.all_well = batch.all_well && player_try (players, &error);
+  g_mutex_init (&batch.lock);
+  if (batch.all_well)
+    sid_parallel_for (n_threads, n_threads, work, &batch);
+  else
+    report_failure (error);
+  g_mutex_clear (&batch.lock);
+  for (guint i = 0; i < n_threads; i++)
+    player_clear (&players[i]);
+  return batch.all_well;
+}

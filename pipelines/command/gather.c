@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "gather.h"
+#include "batch.h"
+#include "report.h"
+
+#include "base/error.h"
+#include "common/gstspeakercapture.h"
+#include "features/clipping.h"
+#include "gstgmmenroll.h"
+
+#include <gst/audio/audio.h>
+
+#define MAX_FOLDER_DEPTH 16
+#define UNPACK_SAMPLES 1024
+
+typedef struct
+{
+  const Arguments *arguments;
+  const SidRecipe *recipe;
+  GPtrArray *speech;
+} Gatherer;
+
+/* A job's result. */
+typedef struct
+{
+  SidSpeech *speech;
+  guint64 n_samples, n_clipped;
+} Gathered;
+
+gchar *
+stem_of (const gchar *location)
+{
+  g_autofree gchar *unescaped =
+      strstr (location, "://") ? g_uri_unescape_string (location, NULL) : NULL;
+  gchar *stem = g_filename_display_basename (unescaped ? unescaped : location);
+  gchar *dot = strrchr (stem, '.');
+
+  if (dot && dot > stem)
+    *dot = '\0';
+  return stem;
+}
+
+/* What lies beside recordings without being one. */
+static gboolean
+is_clutter (const gchar *name)
+{
+  static const gchar *const suffixes[] = { ".txt", ".md", ".tsv", ".csv",
+    ".json", ".rttm", ".lab", ".srt", ".vtt", ".pdf", ".jpg", ".png", ".ini",
+    ".db", ".roster", NULL };
+  g_autofree gchar *lower = g_ascii_strdown (name, -1);
+
+  return *name == '.' ||
+      (strchr (lower, '.') && g_strv_contains (suffixes, strrchr (lower, '.')));
+}
+
+static gint
+compare_paths (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
+}
+
+static gboolean
+list_folder (GPtrArray *paths, const gchar *folder, guint depth, GError **error)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, error);
+
+  if (!dir)
+    return FALSE;
+  if (depth > MAX_FOLDER_DEPTH)
+    return sid_fail (error, SID_ERROR_LIMIT,
+        "%s lies more than %d folders deep", folder, MAX_FOLDER_DEPTH);
+  for (const gchar *name; (name = g_dir_read_name (dir));) {
+    g_autofree gchar *path = g_build_filename (folder, name, NULL);
+
+    if (is_clutter (name))
+      continue;
+    if (!g_file_test (path, G_FILE_TEST_IS_DIR))
+      g_ptr_array_add (paths, g_steal_pointer (&path));
+    else if (!list_folder (paths, path, depth + 1, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+add_folder (Recordings *recordings, const gchar *folder, GError **error)
+{
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
+  g_autofree gchar *whole = g_canonicalize_filename (folder, NULL);
+
+  if (!list_folder (paths, folder, 0, error))
+    return FALSE;
+  if (paths->len == 0)
+    return sid_fail (
+        error, SID_ERROR_INPUT, "The folder %s holds no recordings", folder);
+  g_ptr_array_sort (paths, compare_paths);
+  for (guint i = 0; i < paths->len; i++)
+    g_ptr_array_add (recordings->people, g_filename_display_basename (whole));
+  g_ptr_array_extend_and_steal (
+      recordings->locations, g_steal_pointer (&paths));
+  return TRUE;
+}
+
+gboolean
+recordings_find (
+    Recordings *recordings, const gchar *const *operands, GError **error)
+{
+  *recordings = (Recordings){ g_ptr_array_new_with_free_func (g_free),
+    g_ptr_array_new_with_free_func (g_free) };
+  for (; *operands; operands++) {
+    if (!g_file_test (*operands, G_FILE_TEST_IS_DIR)) {
+      g_ptr_array_add (recordings->locations, g_strdup (*operands));
+      g_ptr_array_add (recordings->people, stem_of (*operands));
+    } else if (!add_folder (recordings, *operands, error)) {
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+void
+recordings_clear (Recordings *recordings)
+{
+  g_clear_pointer (&recordings->locations, g_ptr_array_unref);
+  g_clear_pointer (&recordings->people, g_ptr_array_unref);
+}
+
+static Gathered *
+result_of (Job *job)
+{
+  if (!job->result)
+    job->result = g_new0 (Gathered, 1);
+  return job->result;
+}
+
+static GstPadProbeReturn
+count_clipping (GstPad *pad, GstPadProbeInfo *info, gpointer data)
+{
+  Gathered *gathered = result_of (*(Job **) data);
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  const gchar *name = caps
+      ? gst_structure_get_string (gst_caps_get_structure (caps, 0), "format")
+      : NULL;
+  const GstAudioFormatInfo *format = name
+      ? gst_audio_format_get_info (gst_audio_format_from_string (name))
+      : NULL;
+  GstMapInfo map;
+
+  if (!format || !format->unpack_func ||
+      !gst_buffer_map (GST_PAD_PROBE_INFO_BUFFER (info), &map, GST_MAP_READ))
+    return GST_PAD_PROBE_OK;
+
+  const gsize width = format->width / 8, n_samples = map.size / width;
+
+  for (gsize done = 0; done < n_samples; done += UNPACK_SAMPLES) {
+    const gsize n = MIN (n_samples - done, UNPACK_SAMPLES);
+    union
+    {
+      gint32 integers[UNPACK_SAMPLES];
+      gdouble doubles[UNPACK_SAMPLES];
+    } unpacked;
+
+    format->unpack_func (format, GST_AUDIO_PACK_FLAG_NONE, &unpacked,
+        map.data + done * width, n);
+    gathered->n_clipped += GST_AUDIO_FORMAT_INFO_IS_FLOAT (format)
+        ? sid_count_clipped_doubles (unpacked.doubles, n)
+        : sid_count_clipped_integers (unpacked.integers, n);
+  }
+  gathered->n_samples += n_samples;
+  gst_buffer_unmap (GST_PAD_PROBE_INFO_BUFFER (info), &map);
+  return GST_PAD_PROBE_OK;
+}
+
+static void
+collect (SidSpeech *speech, gpointer data)
+{
+  result_of (*(Job **) data)->speech = speech;
+}
+
+static GstElement *
+build (GstBin *pipeline, Job *const *current, gpointer data, GError **error)
+{
+  const Gatherer *gatherer = data;
+  GstElement *enroll = gst_speaker_add_element (pipeline, "gmmenroll", error);
+  GstElement *capture = enroll
+      ? gst_speaker_capture_new (gatherer->recipe,
+            gatherer->arguments->channels, gatherer->arguments->array, error)
+      : NULL;
+
+  if (!capture)
+    return NULL;
+  gst_bin_add (pipeline, capture);
+  g_object_set (enroll, "post-messages", FALSE, NULL);
+  gst_gmm_enroll_set_collector (
+      GST_GMM_ENROLL (enroll), collect, (gpointer) current);
+  for (guint i = 0; i < gatherer->recipe->microphones; i++)
+    gst_speaker_capture_link (capture, i, enroll);
+
+  g_autoptr (GstPad) sinkpad = gst_element_get_static_pad (capture, "sink");
+
+  gst_pad_add_probe (sinkpad, GST_PAD_PROBE_TYPE_BUFFER, count_clipping,
+      (gpointer) current, NULL);
+  return capture;
+}
+
+static void
+finish (Job *job, gpointer data)
+{
+  const Gatherer *gatherer = data;
+  g_autofree Gathered *gathered = result_of (job);
+
+  if (gathered->n_clipped > SID_CLIPPED_SHARE * gathered->n_samples)
+    report_warning ("%s: %.1f%% of the samples are clipped; a recording at a "
+                    "lower gain enrolls better",
+        job->location, 100.0 * gathered->n_clipped / gathered->n_samples);
+  if (gathered->speech)
+    g_ptr_array_add (gatherer->speech, gathered->speech);
+}
+
+GPtrArray *
+gather_speech (const Arguments *arguments, const SidRecipe *recipe,
+    const Recordings *recordings)
+{
+  g_autoptr (GPtrArray) speech =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) sid_speech_free);
+  const BatchClient client = { "Read", build, NULL, finish,
+    &(Gatherer){ arguments, recipe, speech } };
+
+  if (!batch_run (&client, (const gchar *const *) recordings->locations->pdata,
+          recordings->locations->len, arguments->jobs))
+    return NULL;
+  return g_steal_pointer (&speech);
+}

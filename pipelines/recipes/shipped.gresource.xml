@@ -1,0 +1,11 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/gst-speakerid">
+    <file>default.recipe</file>
+    <file>limsi-ds.recipe</file>
+    <file>limsi-sdm.recipe</file>
+    <file>upc-df.recipe</file>
+    <file>upc-ds.recipe</file>
+    <file>upc-sdm.recipe</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The one place where a recipe becomes a graph: a bin from any raw audio on its
+ * "sink" pad to the features of each of the recipe's microphones, on "src_0",
+ * "src_1" and so on. The speakerid bin scores them, and the command enrolls
+ * them. */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "roster/recipe.h"
+
+#define GST_TYPE_SPEAKER_CAPTURE (gst_speaker_capture_get_type ())
+G_DECLARE_FINAL_TYPE (
+    GstSpeakerCapture, gst_speaker_capture, GST, SPEAKER_CAPTURE, GstBin)
+
+/* @channels and @array are as for gccphatbeam, and may be NULL. Returns a
+ * floating reference. */
+GstElement *gst_speaker_capture_new (const SidRecipe *recipe,
+    const gchar *channels, const gchar *array, GError **error);
+
+/* Links a microphone's features to @element, a sibling of @capture. */
+void gst_speaker_capture_link (
+    GstElement *capture, guint microphone, GstElement *element);
+
+/* Makes an element and adds it to @bin. If GStreamer lacks it, the error names
+ * it. */
+GstElement *gst_speaker_add_element (
+    GstBin *bin, const gchar *factory, GError **error);
+
+/* Sets @element's properties from the recipe's section of its name. */
+gboolean gst_speaker_apply_recipe (
+    GstElement *element, const SidRecipe *recipe, GError **error);

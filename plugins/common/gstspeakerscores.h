@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The score stream. Its caps name the speakers, and a buffer holds one
+ * SidScores. A buffer's time is what is new in it; the rest of the time line is
+ * covered by GAP events, or by empty buffers with the GAP flag. */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "decisions/decision.h"
+
+#define GST_SPEAKER_SCORES_CAPS "application/x-speaker-scores"
+
+typedef struct
+{
+  SidScoreLayout layout;
+  GStrv speakers; /* owned */
+} GstSpeakerScoresInfo;
+
+GstCaps *gst_speaker_scores_info_to_caps (const GstSpeakerScoresInfo *info);
+
+/* Replaces the contents of @info, which is zeroed or in use. */
+gboolean gst_speaker_scores_info_from_caps (
+    GstSpeakerScoresInfo *info, const GstCaps *caps, GError **error);
+void gst_speaker_scores_info_clear (GstSpeakerScoresInfo *info);
+
+/* Copies the record in @buffer to @scores, which has room for the layout's.
+ * Returns FALSE for a gap: a buffer of any other size. */
+gboolean gst_speaker_scores_extract (
+    const GstSpeakerScoresInfo *info, GstBuffer *buffer, SidScores *scores);
+
+/* Decides on @scores, which end at the buffer time @end, and posts speaker-id
+ * if @options ask for it. Hold no lock. */
+void gst_speaker_scores_post (gpointer element,
+    const GstSpeakerScoresInfo *info, const SidDecisionOptions *options,
+    const GstSegment *segment, const SidScores *scores, GstClockTime end);

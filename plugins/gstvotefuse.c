@@ -1,0 +1,648 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/**
+ * SECTION:element-votefuse
+ *
+ * Fuses any number of score streams into one, by UPC's vote or by a weighted
+ * sum, and posts `speaker-id` messages as gmmscore does. Records that end at
+ * the same running time are fused; the output has the speakers that all inputs
+ * share. In a live pipeline, a branch that is late is left out.
+ *
+ * pipelines/upc-df.sh shows it with three microphones.
+ */
+#include "common/gstspeakerproperties.h"
+#include "common/gstspeakerscores.h"
+#include "common/gstspeakerstream.h"
+#include "gstspeakerelements.h"
+
+#include "base/error.h"
+#include "decisions/fusion.h"
+
+#include <gst/base/gstaggregator.h>
+
+GST_DEBUG_CATEGORY_STATIC (gst_vote_fuse_debug);
+#define GST_CAT_DEFAULT gst_vote_fuse_debug
+
+/* Front ends with other frame lengths end an utterance this far apart. */
+#define SAME_TIME (25 * GST_MSECOND)
+/* What a live branch may take to compute, beyond the latency that it reports.
+ */
+#define GRACE (100 * GST_MSECOND)
+
+enum
+{
+  PROP_CENTRAL = 1,
+  PROP_FIRST_OPTION,
+};
+
+enum
+{
+  PROP_PAD_WEIGHT = 1,
+};
+
+/* A place in the order of a score stream. At one time, an utterance's record
+ * comes after the windows and gaps. */
+typedef struct
+{
+  GstClockTime end; /* running time */
+  gboolean utterance;
+} Place;
+
+G_DECLARE_FINAL_TYPE (
+    GstVoteFusePad, gst_vote_fuse_pad, GST, VOTE_FUSE_PAD, GstAggregatorPad)
+
+struct _GstVoteFusePad
+{
+  GstAggregatorPad parent;
+  gdouble weight; /* the pad's object lock */
+
+  /* Source thread */
+  GstSpeakerScoresInfo info;
+  guint *places; /* of the output's speakers; NULL until matched */
+  SidScores *scores; /* of the waiting buffer, unless it is a gap */
+  gboolean is_waiting, is_gap;
+  Place place;
+  GstClockTime start, end; /* buffer time */
+};
+
+G_DEFINE_TYPE (GstVoteFusePad, gst_vote_fuse_pad, GST_TYPE_AGGREGATOR_PAD)
+
+G_DECLARE_FINAL_TYPE (GstVoteFuse, gst_vote_fuse, GST, VOTE_FUSE, GstAggregator)
+
+struct _GstVoteFuse
+{
+  GstAggregator parent;
+
+  /* Object lock */
+  gint central;
+  SidFusionOptions fusion;
+  SidDecisionOptions decision;
+
+  gint inputs_changed; /* atomic */
+
+  /* Source thread */
+  GstSpeakerScoresInfo info;
+  GstSegment segment;
+  Place reached; /* its end is NONE at first */
+  GstClockTime covered; /* buffer time */
+};
+
+static void gst_vote_fuse_child_proxy_init (GstChildProxyInterface *interface);
+
+G_DEFINE_TYPE_WITH_CODE (GstVoteFuse, gst_vote_fuse, GST_TYPE_AGGREGATOR,
+    G_IMPLEMENT_INTERFACE (
+        GST_TYPE_CHILD_PROXY, gst_vote_fuse_child_proxy_init))
+GST_ELEMENT_REGISTER_DEFINE (
+    votefuse, "votefuse", GST_RANK_NONE, gst_vote_fuse_get_type ())
+
+static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE ("sink_%u",
+    GST_PAD_SINK, GST_PAD_REQUEST, GST_STATIC_CAPS (GST_SPEAKER_SCORES_CAPS));
+
+static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE ("src",
+    GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS (GST_SPEAKER_SCORES_CAPS));
+
+static void
+gst_vote_fuse_pad_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GST_OBJECT_LOCK (object);
+  GST_VOTE_FUSE_PAD (object)->weight = g_value_get_double (value);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static gdouble
+weight_of (GstVoteFusePad *pad)
+{
+  GST_OBJECT_LOCK (pad);
+  const gdouble weight = pad->weight;
+  GST_OBJECT_UNLOCK (pad);
+  return weight;
+}
+
+static void
+gst_vote_fuse_pad_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_double (value, weight_of (GST_VOTE_FUSE_PAD (object)));
+}
+
+static void
+gst_vote_fuse_pad_finalize (GObject *object)
+{
+  GstVoteFusePad *pad = GST_VOTE_FUSE_PAD (object);
+
+  gst_speaker_scores_info_clear (&pad->info);
+  g_free (pad->places);
+  g_free (pad->scores);
+  G_OBJECT_CLASS (gst_vote_fuse_pad_parent_class)->finalize (object);
+}
+
+static void
+gst_vote_fuse_pad_class_init (GstVoteFusePadClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  object_class->set_property = gst_vote_fuse_pad_set_property;
+  object_class->get_property = gst_vote_fuse_pad_get_property;
+  object_class->finalize = gst_vote_fuse_pad_finalize;
+  g_object_class_install_property (object_class, PROP_PAD_WEIGHT,
+      g_param_spec_double ("weight", "Weight",
+          "The weight of this input's vote or scores (0 = leave it out)", 0,
+          1e6, 1, GST_SPEAKER_PARAM_PLAYING));
+}
+
+static void
+gst_vote_fuse_pad_init (GstVoteFusePad *pad)
+{
+  pad->weight = 1;
+}
+
+static gint64
+number_of (gconstpointer pad)
+{
+  return g_ascii_strtoll (GST_PAD_NAME (pad) + strlen ("sink_"), NULL, 10);
+}
+
+static gint
+compare_pads (gconstpointer a, gconstpointer b)
+{
+  const gint64 difference =
+      number_of (*(GstPad *const *) a) - number_of (*(GstPad *const *) b);
+
+  return (difference > 0) - (difference < 0);
+}
+
+/* References to the sink pads: the central one, then the rest by number. */
+static GPtrArray *
+list_pads (GstVoteFuse *self)
+{
+  GPtrArray *pads = g_ptr_array_new_with_free_func (gst_object_unref);
+
+  GST_OBJECT_LOCK (self);
+  const gint wanted = self->central;
+  for (GList *link = GST_ELEMENT (self)->sinkpads; link; link = link->next)
+    g_ptr_array_add (pads, gst_object_ref (link->data));
+  GST_OBJECT_UNLOCK (self);
+  if (pads->len == 0)
+    return pads;
+
+  guint central = (pads->len - 1) / 2;
+
+  g_ptr_array_sort (pads, compare_pads);
+  for (guint i = 0; i < pads->len; i++) {
+    if (number_of (pads->pdata[i]) == wanted)
+      central = i;
+  }
+  g_ptr_array_insert (pads, 0, g_ptr_array_steal_index (pads, central));
+  return pads;
+}
+
+/* Maps each name to its index, plus one. */
+static GHashTable *
+index_names (GStrv names)
+{
+  GHashTable *table = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; names[i]; i++)
+    g_hash_table_insert (table, names[i], GUINT_TO_POINTER (i + 1));
+  return table;
+}
+
+/* Narrows @shared to what @other has too. */
+static void
+intersect (GstSpeakerScoresInfo *shared, const GstSpeakerScoresInfo *other)
+{
+  if (!shared->speakers) {
+    *shared =
+        (GstSpeakerScoresInfo){ other->layout, g_strdupv (other->speakers) };
+    return;
+  }
+
+  g_autoptr (GHashTable) names = index_names (other->speakers);
+  guint kept = 0;
+
+  for (guint i = 0; i < shared->layout.n_speakers; i++) {
+    if (g_hash_table_contains (names, shared->speakers[i]))
+      shared->speakers[kept++] = shared->speakers[i];
+    else
+      g_free (shared->speakers[i]);
+  }
+  shared->speakers[kept] = NULL;
+  shared->layout.n_speakers = kept;
+  shared->layout.ratios &= other->layout.ratios;
+  if (shared->layout.voice_size == 0)
+    shared->layout.voice_size = other->layout.voice_size;
+}
+
+static gboolean
+match_inputs (GstVoteFuse *self, const GPtrArray *pads, GError **error)
+{
+  gst_speaker_scores_info_clear (&self->info);
+  for (guint i = 0; i < pads->len; i++) {
+    if (GST_VOTE_FUSE_PAD (pads->pdata[i])->info.speakers)
+      intersect (&self->info, &GST_VOTE_FUSE_PAD (pads->pdata[i])->info);
+  }
+  if (!self->info.speakers)
+    return TRUE;
+  if (self->info.layout.n_speakers == 0)
+    return sid_fail (error, SID_ERROR_MISMATCH,
+        "The inputs of %s have no speaker in common", GST_ELEMENT_NAME (self));
+  for (guint i = 0; i < pads->len; i++) {
+    GstVoteFusePad *pad = pads->pdata[i];
+    g_autoptr (GHashTable) names =
+        pad->info.speakers ? index_names (pad->info.speakers) : NULL;
+
+    g_free (pad->places);
+    pad->places = names ? g_new (guint, self->info.layout.n_speakers) : NULL;
+    for (guint s = 0; names && s < self->info.layout.n_speakers; s++)
+      pad->places[s] = GPOINTER_TO_UINT (g_hash_table_lookup (
+                           names, self->info.speakers[s])) -
+          1;
+  }
+
+  g_autoptr (GstCaps) caps = gst_speaker_scores_info_to_caps (&self->info);
+
+  gst_aggregator_set_src_caps (GST_AGGREGATOR (self), caps);
+  return TRUE;
+}
+
+static GstClockTime
+running_time_of (GstAggregatorPad *pad, GstClockTime time)
+{
+  GST_OBJECT_LOCK (pad);
+  const GstSegment *segment = &pad->segment;
+  time = segment->format == GST_FORMAT_TIME
+      ? gst_segment_to_running_time (segment, GST_FORMAT_TIME,
+            CLAMP (time, segment->start, segment->stop))
+      : GST_CLOCK_TIME_NONE;
+  GST_OBJECT_UNLOCK (pad);
+  return time;
+}
+
+static gboolean
+is_before (Place a, Place b)
+{
+  if (a.utterance != b.utterance &&
+      (GstClockTime) ABS (GST_CLOCK_DIFF (a.end, b.end)) <= SAME_TIME)
+    return b.utterance;
+  return a.end < b.end;
+}
+
+/* Reads the pad's waiting buffer. Returns FALSE if it had to be dropped: its
+ * time has been decided on, or it has none. */
+static gboolean
+look_at (GstVoteFuse *self, GstVoteFusePad *pad)
+{
+  g_autoptr (GstBuffer) buffer =
+      gst_aggregator_pad_peek_buffer (GST_AGGREGATOR_PAD (pad));
+
+  pad->is_waiting = FALSE;
+  if (!buffer)
+    return TRUE;
+  if (pad->places && GST_BUFFER_PTS_IS_VALID (buffer)) {
+    pad->start = GST_BUFFER_PTS (buffer);
+    pad->end = pad->start +
+        (GST_BUFFER_DURATION_IS_VALID (buffer) ? GST_BUFFER_DURATION (buffer)
+                                               : 0);
+    pad->is_gap = !gst_speaker_scores_extract (&pad->info, buffer, pad->scores);
+    pad->place = (Place){ running_time_of (GST_AGGREGATOR_PAD (pad), pad->end),
+      !pad->is_gap && pad->scores->utterance };
+    pad->is_waiting = GST_CLOCK_TIME_IS_VALID (pad->place.end) &&
+        (!GST_CLOCK_TIME_IS_VALID (self->reached.end) ||
+            pad->place.end > self->reached.end ||
+            is_before (self->reached, pad->place));
+  }
+  if (!pad->is_waiting) {
+    GST_DEBUG_OBJECT (pad, "dropping %" GST_PTR_FORMAT, buffer);
+    gst_aggregator_pad_drop_buffer (GST_AGGREGATOR_PAD (pad));
+  }
+  return pad->is_waiting;
+}
+
+static void
+follow_segment (GstVoteFuse *self, GstAggregatorPad *pad)
+{
+  GST_OBJECT_LOCK (pad);
+  const GstSegment segment = pad->segment;
+  GST_OBJECT_UNLOCK (pad);
+
+  if (segment.start == self->segment.start &&
+      segment.time == self->segment.time &&
+      segment.base == self->segment.base &&
+      segment.rate == self->segment.rate &&
+      GST_CLOCK_TIME_IS_VALID (self->covered))
+    return;
+  self->segment = segment;
+  self->covered = GST_CLOCK_TIME_NONE;
+  gst_aggregator_update_segment (GST_AGGREGATOR (self), &segment);
+}
+
+/* Only a buffer makes the base class send its pending segment, so our gaps are
+ * empty buffers. */
+static GstBuffer *
+make_output (
+    GstVoteFuse *self, const SidVoter *voters, guint n_voters, GstClockTime end)
+{
+  if (n_voters == 0) {
+    GstBuffer *gap = gst_buffer_new ();
+
+    GST_BUFFER_FLAG_SET (gap, GST_BUFFER_FLAG_GAP | GST_BUFFER_FLAG_DROPPABLE);
+    return gap;
+  }
+
+  const gsize size = SID_SCORES_SIZE (&self->info.layout);
+  SidScores *fused = g_malloc (size);
+
+  GST_OBJECT_LOCK (self);
+  const SidFusionRule rule = self->fusion.rule;
+  const SidDecisionOptions decision = self->decision;
+  GST_OBJECT_UNLOCK (self);
+  sid_fuse (rule, voters, n_voters, &self->info.layout, fused);
+  gst_speaker_scores_post (
+      self, &self->info, &decision, &self->segment, fused, end);
+  return gst_buffer_new_wrapped (fused, size);
+}
+
+/* Takes the buffers that stand where that of @first does. */
+static GstFlowReturn
+fuse (GstVoteFuse *self, const GPtrArray *pads, GstVoteFusePad *first)
+{
+  g_autofree SidVoter *voters = g_new (SidVoter, pads->len);
+  guint n_voters = 0;
+
+  follow_segment (self, GST_AGGREGATOR_PAD (first));
+  self->reached = first->place;
+  for (guint i = 0; i < pads->len; i++) {
+    GstVoteFusePad *pad = pads->pdata[i];
+    const gdouble weight = weight_of (pad);
+
+    if (!pad->is_waiting || pad->place.utterance != first->place.utterance ||
+        pad->place.end >
+            first->place.end + (pad->is_gap || first->is_gap ? 0 : SAME_TIME))
+      continue;
+    if (!pad->is_gap && weight > 0)
+      voters[n_voters++] =
+          (SidVoter){ pad->scores, &pad->info.layout, pad->places, weight };
+    gst_aggregator_pad_drop_buffer (GST_AGGREGATOR_PAD (pad));
+  }
+
+  GstBuffer *buffer = make_output (self, voters, n_voters, first->end);
+
+  GST_BUFFER_PTS (buffer) = MIN (
+      GST_CLOCK_TIME_IS_VALID (self->covered) ? self->covered : first->start,
+      first->end);
+  GST_BUFFER_DURATION (buffer) = first->end - GST_BUFFER_PTS (buffer);
+  self->covered = first->end;
+  return gst_aggregator_finish_buffer (GST_AGGREGATOR (self), buffer);
+}
+
+static GstFlowReturn
+gst_vote_fuse_aggregate (GstAggregator *aggregator, gboolean timeout)
+{
+  GstVoteFuse *self = GST_VOTE_FUSE (aggregator);
+  g_autoptr (GPtrArray) pads = list_pads (self);
+  g_autoptr (GError) error = NULL;
+  GstVoteFusePad *first = NULL;
+  gboolean all_ended = TRUE, dropped = FALSE;
+
+  if (g_atomic_int_exchange (&self->inputs_changed, FALSE) &&
+      !match_inputs (self, pads, &error)) {
+    gst_speaker_post_error (self, error);
+    return GST_FLOW_ERROR;
+  }
+  for (guint i = 0; i < pads->len; i++) {
+    GstVoteFusePad *pad = pads->pdata[i];
+
+    dropped |= !look_at (self, pad);
+    all_ended &= gst_aggregator_pad_is_eos (GST_AGGREGATOR_PAD (pad));
+    if (pad->is_waiting && (!first || is_before (pad->place, first->place)))
+      first = pad;
+  }
+  /* The buffer behind a dropped one may belong to this decision. */
+  if (dropped)
+    return GST_FLOW_OK;
+  if (first)
+    return fuse (self, pads, first);
+  return all_ended ? GST_FLOW_EOS : GST_FLOW_OK;
+}
+
+/* The clock runs for the earliest waiting buffer; with none there is no
+ * deadline. */
+static GstClockTime
+gst_vote_fuse_get_next_time (GstAggregator *aggregator)
+{
+  g_autoptr (GPtrArray) pads = list_pads (GST_VOTE_FUSE (aggregator));
+  GstClockTime earliest = GST_CLOCK_TIME_NONE;
+
+  for (guint i = 0; i < pads->len; i++) {
+    g_autoptr (GstBuffer) buffer =
+        gst_aggregator_pad_peek_buffer (pads->pdata[i]);
+    const GstClockTime start = buffer
+        ? running_time_of (pads->pdata[i], GST_BUFFER_PTS (buffer))
+        : GST_CLOCK_TIME_NONE;
+
+    earliest = MIN (earliest, start);
+  }
+  return earliest;
+}
+
+static gboolean
+take_caps (GstVoteFuse *self, GstVoteFusePad *pad, GstEvent *event)
+{
+  g_autoptr (GError) error = NULL;
+  GstCaps *caps;
+
+  gst_event_parse_caps (event, &caps);
+  if (!gst_speaker_scores_info_from_caps (&pad->info, caps, &error)) {
+    gst_speaker_post_error (self, error);
+    return FALSE;
+  }
+  pad->scores = g_realloc (pad->scores, SID_SCORES_SIZE (&pad->info.layout));
+  g_atomic_int_set (&self->inputs_changed, TRUE);
+  return TRUE;
+}
+
+static gboolean
+gst_vote_fuse_sink_event (
+    GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event)
+{
+  const GstEventType type = GST_EVENT_TYPE (event);
+
+  /* Directions and the ends of utterances are in the records already, and would
+   * come out once for each input. */
+  if (type == GST_EVENT_CUSTOM_DOWNSTREAM ||
+      (type == GST_EVENT_CAPS &&
+          !take_caps (
+              GST_VOTE_FUSE (aggregator), GST_VOTE_FUSE_PAD (pad), event))) {
+    gst_event_unref (event);
+    return type != GST_EVENT_CAPS;
+  }
+  return GST_AGGREGATOR_CLASS (gst_vote_fuse_parent_class)
+      ->sink_event (aggregator, pad, event);
+}
+
+static gboolean
+gst_vote_fuse_src_query (GstAggregator *aggregator, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) == GST_QUERY_SEEKING)
+    return gst_pad_query_default (
+        aggregator->srcpad, GST_OBJECT (aggregator), query);
+  return GST_AGGREGATOR_CLASS (gst_vote_fuse_parent_class)
+      ->src_query (aggregator, query);
+}
+
+/* The output caps follow from the inputs' alone. */
+static gboolean
+gst_vote_fuse_negotiate (GstAggregator *aggregator)
+{
+  return TRUE;
+}
+
+static GstFlowReturn
+gst_vote_fuse_flush (GstAggregator *aggregator)
+{
+  GstVoteFuse *self = GST_VOTE_FUSE (aggregator);
+
+  self->reached.end = self->covered = GST_CLOCK_TIME_NONE;
+  return GST_FLOW_OK;
+}
+
+static gboolean
+gst_vote_fuse_start (GstAggregator *aggregator)
+{
+  gst_aggregator_set_latency (aggregator, GRACE, GRACE);
+  return gst_vote_fuse_flush (aggregator) == GST_FLOW_OK;
+}
+
+static GstPad *
+gst_vote_fuse_request_new_pad (GstElement *element, GstPadTemplate *template,
+    const gchar *name, const GstCaps *caps)
+{
+  GstPad *pad = GST_ELEMENT_CLASS (gst_vote_fuse_parent_class)
+                    ->request_new_pad (element, template, name, caps);
+
+  if (pad)
+    gst_child_proxy_child_added (
+        GST_CHILD_PROXY (element), G_OBJECT (pad), GST_PAD_NAME (pad));
+  return pad;
+}
+
+static void
+gst_vote_fuse_release_pad (GstElement *element, GstPad *pad)
+{
+  gst_child_proxy_child_removed (
+      GST_CHILD_PROXY (element), G_OBJECT (pad), GST_PAD_NAME (pad));
+  GST_ELEMENT_CLASS (gst_vote_fuse_parent_class)->release_pad (element, pad);
+  g_atomic_int_set (&GST_VOTE_FUSE (element)->inputs_changed, TRUE);
+}
+
+/* As children, the pads take gst-launch's sink_0::weight=2. */
+static GObject *
+gst_vote_fuse_get_child (GstChildProxy *proxy, guint index)
+{
+  g_autoptr (GPtrArray) pads = list_pads (GST_VOTE_FUSE (proxy));
+
+  return index < pads->len ? gst_object_ref (pads->pdata[index]) : NULL;
+}
+
+static guint
+gst_vote_fuse_count_children (GstChildProxy *proxy)
+{
+  g_autoptr (GPtrArray) pads = list_pads (GST_VOTE_FUSE (proxy));
+
+  return pads->len;
+}
+
+static void
+gst_vote_fuse_child_proxy_init (GstChildProxyInterface *interface)
+{
+  interface->get_child_by_index = gst_vote_fuse_get_child;
+  interface->get_children_count = gst_vote_fuse_count_children;
+}
+
+static void
+gst_vote_fuse_set_property (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GstVoteFuse *self = GST_VOTE_FUSE (object);
+
+  GST_OBJECT_LOCK (self);
+  if (id == PROP_CENTRAL)
+    self->central = g_value_get_int (value);
+  else if (!gst_speaker_set_option (
+               sid_fusion_options, &self->fusion, value, pspec))
+    gst_speaker_set_option (
+        sid_decision_options, &self->decision, value, pspec);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+gst_vote_fuse_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  GstVoteFuse *self = GST_VOTE_FUSE (object);
+
+  GST_OBJECT_LOCK (self);
+  if (id == PROP_CENTRAL)
+    g_value_set_int (value, self->central);
+  else if (!gst_speaker_get_option (
+               sid_fusion_options, &self->fusion, value, pspec))
+    gst_speaker_get_option (
+        sid_decision_options, &self->decision, value, pspec);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+gst_vote_fuse_finalize (GObject *object)
+{
+  gst_speaker_scores_info_clear (&GST_VOTE_FUSE (object)->info);
+  G_OBJECT_CLASS (gst_vote_fuse_parent_class)->finalize (object);
+}
+
+static void
+gst_vote_fuse_class_init (GstVoteFuseClass *klass)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  GstAggregatorClass *aggregator_class = GST_AGGREGATOR_CLASS (klass);
+
+  object_class->set_property = gst_vote_fuse_set_property;
+  object_class->get_property = gst_vote_fuse_get_property;
+  object_class->finalize = gst_vote_fuse_finalize;
+  g_object_class_install_property (object_class, PROP_CENTRAL,
+      g_param_spec_int ("central", "Central",
+          "The number of the pad that breaks a tie (-1 = the middle one)", -1,
+          G_MAXINT, -1, GST_SPEAKER_PARAM_PLAYING));
+  gst_speaker_install_options (object_class, sid_decision_options,
+      gst_speaker_install_options (object_class, sid_fusion_options,
+          PROP_FIRST_OPTION, GST_SPEAKER_PARAM_PLAYING),
+      GST_SPEAKER_PARAM_PLAYING);
+
+  element_class->request_new_pad = gst_vote_fuse_request_new_pad;
+  element_class->release_pad = gst_vote_fuse_release_pad;
+  gst_element_class_add_static_pad_template_with_gtype (
+      element_class, &sink_template, gst_vote_fuse_pad_get_type ());
+  gst_element_class_add_static_pad_template_with_gtype (
+      element_class, &src_template, GST_TYPE_AGGREGATOR_PAD);
+  gst_element_class_set_static_metadata (element_class, "Speaker score fusion",
+      "Filter/Analyzer/Audio",
+      "Fuses score streams by vote or by a weighted sum", GST_SPEAKER_AUTHOR);
+
+  aggregator_class->start = gst_vote_fuse_start;
+  aggregator_class->flush = gst_vote_fuse_flush;
+  aggregator_class->negotiate = gst_vote_fuse_negotiate;
+  aggregator_class->sink_event = gst_vote_fuse_sink_event;
+  aggregator_class->src_query = gst_vote_fuse_src_query;
+  aggregator_class->get_next_time = gst_vote_fuse_get_next_time;
+  aggregator_class->aggregate = gst_vote_fuse_aggregate;
+
+  GST_DEBUG_CATEGORY_INIT (
+      gst_vote_fuse_debug, "votefuse", 0, "Speaker score fusion");
+}
+
+static void
+gst_vote_fuse_init (GstVoteFuse *self)
+{
+  self->central = -1;
+  sid_options_init (sid_fusion_options, &self->fusion);
+  sid_options_init (sid_decision_options, &self->decision);
+}
