@@ -135,7 +135,7 @@ set_channels (GstStructure *structure, const SidMicrophones *microphones)
 
 static void
 post_steering (gpointer data, guint64 from, guint64 to,
-    const SidSteering *steering, gfloat azimuth)
+    const SidSteering *steering)
 {
   GstGccPhatBeam *self = data;
 
@@ -144,6 +144,7 @@ post_steering (gpointer data, guint64 from, guint64 to,
 
   const SidMicrophones *microphones = sid_beam_microphones (self->beam);
   const guint n = microphones->count;
+  const gdouble azimuth = sid_beam_azimuth (self->beam, steering);
   const GstClockTime start = gst_speaker_filter_time_at (data, from);
   GstStructure *structure = gst_speaker_structure_new_timed ("beam-steering",
       gst_speaker_filter_segment (data), start,

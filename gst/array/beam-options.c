@@ -27,7 +27,7 @@ const SidOption sid_beam_options[] = {
   SID_CHOICE_OPTION ("beam", kind, SID_BEAM_DELAY_AND_SUM, kinds,
       "How the microphones are combined"),
   SID_CHOICE_OPTION ("estimate", estimate, SID_ESTIMATE_SLIDING, estimates,
-      "When the beam is steered"),
+      "When delay-and-sum is steered; beam=auto always slides"),
   SID_CHOICE_OPTION ("weights", weights, SID_WEIGHTS_ADAPTIVE, weights,
       "The microphones' weights in delay-and-sum"),
   SID_UINT_OPTION ("max-channels", max_channels, 0, 0, SID_MAX_CHANNELS,
@@ -40,6 +40,8 @@ const SidOption sid_beam_options[] = {
       "The longest delay between two microphones, in milliseconds"),
   SID_UINT_OPTION ("peaks", n_peaks, 4, 1, SID_MAX_PEAKS,
       "Correlation peaks among which a sliding delay seeks continuity"),
+  SID_DOUBLE_OPTION ("look-ahead", look_ahead_ms, 160, 80, 2000,
+      "Milliseconds of later audio that beam=auto and the direction draw on"),
   { NULL },
 };
 

@@ -31,7 +31,7 @@ typedef struct
   SidEstimate estimate;
   SidWeights weights;
   guint max_channels;
-  gdouble window_ms, hop_ms, max_delay_ms;
+  gdouble window_ms, hop_ms, max_delay_ms, look_ahead_ms;
   guint n_peaks;
 
   /* Not in the table. An index into the microphones; -1 leaves it to the beam.

@@ -3,11 +3,17 @@
 
 #include <math.h>
 
+#include "array/azimuth.h"
 #include "base/error.h"
 #include "base/memory.h"
 
 /* Samples passed on at a time when there is nothing to combine. */
 #define MONO_BLOCK 8192
+
+/* Delay-and-sum does not steer by the direction, so it spends less on it: this
+ * many microphones, and this many steps for each direction. */
+#define FEW_MICROPHONES SID_SEAT_SIZE
+#define FEW_DIRECTIONS 2
 
 struct SidBeam
 {
@@ -16,11 +22,17 @@ struct SidBeam
   const SidBeamListener *listener;
   gpointer data;
   SidTape *tape;
-  SidBeamformer *beamformer; /* NULL for one microphone */
-  guint block, ahead;
+  guint block, behind, ahead;
   gint64 longest_segment; /* 0 unless whole segments are held */
-  gfloat *out;
   gint64 position; /* of the next output */
+
+  /* The rest is unused with one microphone. */
+  SidSpectra *spectra;
+  SidLocator *locator;
+  SidBeamformer *beamformer;
+  gfloat *out;
+  guint steps_per_direction;
+  gint64 step; /* the first whose direction is still to be told */
 };
 
 static gboolean
@@ -38,48 +50,83 @@ check_input (const SidBeamOptions *options, const SidAudioFormat *format,
   return TRUE;
 }
 
+static void
+add_locator (SidBeam *beam, const SidBeamOptions *options, guint n_rows)
+{
+  guint rows[SID_MAX_STACK_ROWS];
+
+  for (guint i = 0; i < n_rows; i++)
+    rows[i] = sid_spread_index (i, n_rows, beam->microphones.count);
+  beam->spectra = sid_spectra_new (
+      beam->format.rate, rows, n_rows, options->look_ahead_ms / 1000);
+  beam->locator = sid_locator_new (
+      beam->spectra, &beam->microphones, options->max_delay_ms / 1000);
+}
+
+static void
+add_beamformer (SidBeam *beam, const SidBeamOptions *options)
+{
+  const guint count = beam->microphones.count, rate = beam->format.rate;
+
+  if (options->kind == SID_BEAM_AUTO) {
+    add_locator (beam, options, count);
+    beam->steps_per_direction = 1;
+    beam->beamformer = sid_adaptive_beam_new (
+        beam->spectra, beam->locator, &beam->microphones, options->reference);
+  } else {
+    add_locator (beam, options, MIN (count, FEW_MICROPHONES));
+    beam->steps_per_direction = FEW_DIRECTIONS;
+    beam->beamformer = sid_delay_and_sum_new (options, count, rate);
+    /* A direction's steps may begin at the last sample of a block. */
+    beam->ahead = FEW_DIRECTIONS * sid_spectra_step_size (beam->spectra) +
+        sid_spectra_reach (beam->spectra);
+    if (options->estimate == SID_ESTIMATE_SEGMENT)
+      beam->longest_segment = MIN (
+          SID_MAX_SEGMENT_SECONDS * rate, SID_MAX_SEGMENT_SAMPLES / count);
+  }
+  beam->block = beam->beamformer->block;
+  beam->behind = beam->beamformer->behind;
+  beam->ahead = MAX (beam->ahead, beam->beamformer->ahead);
+  beam->out = sid_floats_new (beam->block);
+}
+
 SidBeam *
 sid_beam_new (const SidBeamOptions *options, const SidAudioFormat *format,
     const SidMicrophones *microphones, const SidBeamListener *listener,
     gpointer data, GError **error)
 {
   g_autofree SidBeam *beam = g_new0 (SidBeam, 1);
-  guint behind = 0;
+  guint most = options->max_channels ? options->max_channels : SID_MAX_CHANNELS;
 
+  /* The adaptive beam's cost grows with the cube of their number, and the audio
+   * that it needs to learn from in proportion. */
+  if (options->kind == SID_BEAM_AUTO)
+    most = MIN (most, SID_MAX_STACK_ROWS);
   beam->microphones = *microphones;
-  if (options->max_channels > 0)
-    sid_microphones_thin (&beam->microphones, options->max_channels);
-
-  const guint count = beam->microphones.count;
-
-  if (!check_input (options, format, count, error))
+  sid_microphones_thin (&beam->microphones, most);
+  if (!check_input (options, format, beam->microphones.count, error))
     return NULL;
   beam->format = *format;
   beam->listener = listener;
   beam->data = data;
   beam->block = MONO_BLOCK;
-  if (count > 1) {
-    beam->beamformer = sid_delay_and_sum_new (options, count, format->rate);
-    beam->block = beam->beamformer->block;
-    beam->ahead = beam->beamformer->ahead;
-    behind = beam->beamformer->behind;
-    beam->out = sid_floats_new (beam->block);
-    if (options->estimate == SID_ESTIMATE_SEGMENT)
-      beam->longest_segment = MIN (SID_MAX_SEGMENT_SECONDS * format->rate,
-          SID_MAX_SEGMENT_SAMPLES / count);
-  }
+  if (beam->microphones.count > 1)
+    add_beamformer (beam, options);
   beam->tape = sid_tape_new (
-      format, &beam->microphones, behind, beam->block + beam->ahead);
+      format, &beam->microphones, beam->behind, beam->block + beam->ahead);
   return g_steal_pointer (&beam);
 }
 
 void
 sid_beam_free (SidBeam *beam)
 {
-  if (beam->beamformer)
+  if (beam->beamformer) {
     beam->beamformer->free (beam->beamformer);
+    sid_locator_free (beam->locator);
+    sid_spectra_free (beam->spectra);
+    g_aligned_free (beam->out);
+  }
   sid_tape_free (beam->tape);
-  g_aligned_free (beam->out);
   g_free (beam);
 }
 
@@ -102,6 +149,23 @@ sid_beam_latency (const SidBeam *beam)
                                                     : 0;
 }
 
+gfloat
+sid_beam_azimuth (const SidBeam *beam, const SidSteering *steering)
+{
+  SidPoint points[SID_MAX_CHANNELS];
+  gfloat seconds[SID_MAX_CHANNELS];
+  guint n = 0;
+
+  for (guint i = 0; i < beam->microphones.count; i++) {
+    if (steering->weights[i] != 0 && steering->peaks[i] > 0) {
+      points[n] = beam->microphones.points[i];
+      seconds[n++] = steering->delays[i] / beam->format.rate;
+    }
+  }
+  return beam->microphones.has_shape && n > 1 ? sid_azimuth (points, seconds, n)
+                                              : NAN;
+}
+
 void
 sid_beam_set_order (SidBeam *beam, const guint *order)
 {
@@ -118,16 +182,37 @@ emit (SidBeam *beam, gint64 to, const gfloat *samples)
 }
 
 static void
+tell_direction (SidBeam *beam)
+{
+  const gint64 size = sid_spectra_step_size (beam->spectra);
+  const gint64 from = beam->step * size;
+  const gint64 to =
+      MIN (from + beam->steps_per_direction * size, beam->tape->length);
+  SidDirection direction;
+
+  for (; beam->step * size < to; beam->step++) {
+    sid_spectra_advance (beam->spectra, beam->tape, beam->step);
+    sid_locator_listen (beam->locator, beam->step);
+  }
+  sid_locator_locate (beam->locator, &direction);
+  beam->listener->direction (beam->data, from, to, &direction);
+}
+
+static void
 render_block (SidBeam *beam)
 {
   const gint64 from = beam->position;
   const gint64 to = MIN (from + beam->block, beam->tape->length);
+
+  while (beam->step * sid_spectra_step_size (beam->spectra) < to)
+    tell_direction (beam);
+
   const SidSteering *steering =
       beam->beamformer->render (beam->beamformer, beam->tape, from, beam->out);
 
   if (steering)
     beam->listener->steering (beam->data, from,
-        beam->longest_segment ? beam->tape->length : to, steering, NAN);
+        beam->longest_segment ? beam->tape->length : to, steering);
   emit (beam, to, beam->out);
 }
 
@@ -171,7 +256,7 @@ static void
 rewind_stream (SidBeam *beam)
 {
   sid_tape_rewind (beam->tape);
-  beam->position = 0;
+  beam->position = beam->step = 0;
 }
 
 void
@@ -187,6 +272,9 @@ void
 sid_beam_reset (SidBeam *beam)
 {
   rewind_stream (beam);
-  if (beam->beamformer)
+  if (!beam->beamformer)
+    return;
+  sid_spectra_forget (beam->spectra);
+  if (beam->beamformer->forget)
     beam->beamformer->forget (beam->beamformer);
 }

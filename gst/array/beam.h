@@ -22,7 +22,7 @@ typedef struct
   void (*direction) (
       gpointer data, guint64 from, guint64 to, const SidDirection *direction);
   void (*steering) (gpointer data, guint64 from, guint64 to,
-      const SidSteering *steering, gfloat azimuth);
+      const SidSteering *steering);
   void (*audio) (
       gpointer data, guint64 from, guint64 to, const gfloat *samples);
 } SidBeamListener;
@@ -41,6 +41,9 @@ guint sid_beam_block (const SidBeam *beam);
 
 /* The most samples that are held back; 0 if a whole segment is. */
 guint sid_beam_latency (const SidBeam *beam);
+
+/* Where @steering points, as in SidDirection; NAN if that is not known. */
+gfloat sid_beam_azimuth (const SidBeam *beam, const SidSteering *steering);
 
 /* From now on channel c is read from place @order[c] of each frame. */
 void sid_beam_set_order (SidBeam *beam, const guint *order);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "array/beam-options.h"
-#include "array/tape.h"
+#include "array/locator.h"
 
 /* Where a beam points. The arrays are indexed by microphone. */
 typedef struct
@@ -28,10 +28,15 @@ struct SidBeamformer
   const SidSteering *(*render) (
       SidBeamformer *self, const SidTape *tape, gint64 position, gfloat *out);
 
-  /* Forgets what it has learnt of the room and the microphones. */
+  /* Optional. Forgets what it has learnt of the room and the microphones. */
   void (*forget) (SidBeamformer *self);
   void (*free) (SidBeamformer *self);
 };
 
 SidBeamformer *sid_delay_and_sum_new (
     const SidBeamOptions *options, guint n_microphones, guint rate);
+
+/* Its blocks are the steps of @spectra, which must hold all @microphones. Before
+ * each, the caller advances @spectra and brings @locator up to date. */
+SidBeamformer *sid_adaptive_beam_new (SidSpectra *spectra,
+    const SidLocator *locator, const SidMicrophones *microphones, gint reference);

@@ -25,18 +25,6 @@ struct SidGccPhat
 
 #define MARGIN (SID_INTERPOLATION_REACH + 1)
 
-/* Four, five or six times a power of two: few sizes, so few plans to keep. */
-static guint
-fast_size (gsize least)
-{
-  for (guint unit = 16;; unit *= 2) {
-    for (guint factor = 4; factor <= 6; factor++) {
-      if (factor * unit >= least)
-        return factor * unit;
-    }
-  }
-}
-
 SidGccPhat *
 sid_gcc_phat_new (guint rate, gsize window, guint max_lag)
 {
@@ -47,7 +35,7 @@ sid_gcc_phat_new (guint rate, gsize window, guint max_lag)
     gcc->step *= 2;
   gcc->reach = (max_lag + gcc->step - 1) / gcc->step;
   /* Padding by the largest lag is enough to keep those lags from wrapping. */
-  gcc->size = fast_size (
+  gcc->size = sid_fft_fast_size (
       MAX (window + max_lag, 2 * gcc->step * (gsize) (gcc->reach + MARGIN)));
   gcc->n_bins =
       MIN (gcc->size / 2, (guint64) gcc->size * SID_SPEECH_BAND / rate);
@@ -141,11 +129,10 @@ sid_gcc_phat_promote (SidGccPhat *gcc)
 gfloat
 sid_gcc_phat_extreme (const SidGccPhat *gcc, gfloat polarity)
 {
-  gfloat extreme = 0;
+  const SidRange range =
+      gcc->kernels->range (gcc->lags + MARGIN, 2 * gcc->reach + 1);
 
-  for (gint i = MARGIN; i <= MARGIN + 2 * gcc->reach; i++)
-    extreme = MAX (extreme, polarity * gcc->lags[i]);
-  return extreme;
+  return MAX (0, polarity > 0 ? range.high : -range.low);
 }
 
 /* Keeps @peaks sorted and at most @count long. Returns their new number. */

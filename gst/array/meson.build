@@ -1,12 +1,18 @@
 engine_sources += files(
+  'adaptive-beam.c',
+  'azimuth.c',
   'beam-options.c',
   'beam.c',
   'delay-and-sum.c',
   'delay-track.c',
   'gcc-phat.c',
+  'health.c',
   'interpolation.c',
+  'locator.c',
+  'median.c',
   'microphones.c',
   'shape.c',
+  'spectra.c',
   'tape.c',
 )
 

@@ -105,14 +105,19 @@ sid_microphones_select (SidMicrophones *microphones, guint n_channels,
   return !shape || microphones->count == 1 || place (microphones, shape, error);
 }
 
+guint
+sid_spread_index (guint i, guint count, guint total)
+{
+  return count > 1 ? (i * (total - 1) + (count - 1) / 2) / (count - 1) : 0;
+}
+
 void
 sid_microphones_thin (SidMicrophones *microphones, guint count)
 {
   if (count >= microphones->count)
     return;
-  for (guint i = 1; i < count; i++) {
-    const guint nearest =
-        (i * (microphones->count - 1) + (count - 1) / 2) / (count - 1);
+  for (guint i = 0; i < count; i++) {
+    const guint nearest = sid_spread_index (i, count, microphones->count);
 
     microphones->channels[i] = microphones->channels[nearest];
     microphones->points[i] = microphones->points[nearest];

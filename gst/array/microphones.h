@@ -17,5 +17,8 @@ typedef struct
 gboolean sid_microphones_select (SidMicrophones *microphones, guint n_channels,
     const gchar *list, const SidShape *shape, GError **error);
 
-/* Keeps at most @count, equally spaced from the first to the last. */
+/* The @i'th of @count indices equally spaced from 0 to @total - 1. */
+guint sid_spread_index (guint i, guint count, guint total);
+
+/* Keeps at most @count, equally spaced. */
 void sid_microphones_thin (SidMicrophones *microphones, guint count);

@@ -51,3 +51,14 @@ sid_fft_inverse (guint size)
 {
   return shared_plan (-(gint) size);
 }
+
+guint
+sid_fft_fast_size (gsize least)
+{
+  for (guint unit = 32;; unit *= 2) {
+    for (guint factor = 4; factor <= 6; factor++) {
+      if (factor * unit >= least)
+        return factor * unit;
+    }
+  }
+}

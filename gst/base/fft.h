@@ -10,3 +10,7 @@
  * inverse is not scaled, and overwrites its input. */
 fftwf_plan sid_fft_forward (guint size);
 fftwf_plan sid_fft_inverse (guint size);
+
+/* The least size from @least that is four, five or six times a power of two,
+ * and a multiple of 32. These are fast, and few enough to keep plans for. */
+guint sid_fft_fast_size (gsize least);

@@ -66,6 +66,13 @@ pick (gfloat *out, const gfloat *in, gsize stride, gfloat scale, gsize n)
 }
 
 static void
+multiply (gfloat *out, const gfloat *a, const gfloat *b, gsize n)
+{
+  for (gsize i = 0; i < n; i += WIDTH)
+    vec_store (out + i, vec_load (a + i) * vec_load (b + i));
+}
+
+static void
 add_scaled (gfloat *out, const gfloat *in, gfloat scale, gsize n)
 {
   for (gsize i = 0; i < n; i += WIDTH)
@@ -129,6 +136,36 @@ dot_differences (const gfloat *a, const gfloat *b, gsize n)
   return vec_sum (sum) + rest;
 }
 
+static SidRange
+range (const gfloat *in, gsize n)
+{
+  Vec low = vec_splat (in[0]), high = low;
+  gsize i = 0;
+
+  for (; i + WIDTH <= n; i += WIDTH) {
+    low = vec_min (low, vec_load (in + i));
+    high = vec_max (high, vec_load (in + i));
+  }
+  for (; i < n; i++) {
+    low = vec_min (low, vec_splat (in[i]));
+    high = vec_max (high, vec_splat (in[i]));
+  }
+  return (SidRange){ -vec_largest (-low), vec_largest (high) };
+}
+
+static guint
+count_outside (const gfloat *in, SidRange inside, gsize n)
+{
+  IntVec counts = { 0 };
+
+  for (gsize i = 0; i < n; i += WIDTH) {
+    const Vec v = vec_load (in + i);
+
+    counts -= (v < inside.low) | (v > inside.high);
+  }
+  return vec_sum (__builtin_convertvector(counts, Vec));
+}
+
 static void
 whiten (gfloat *pairs, gsize n)
 {
@@ -157,5 +194,6 @@ cross (gfloat *out, const gfloat *a, const gfloat *b, gsize n)
   }
 }
 
-const SidArrayKernels SID_KERNEL_TABLE (sid_array_kernels) = { pick, add_scaled,
-  add_filtered, fade_in, dot, dot_differences, whiten, cross };
+const SidArrayKernels SID_KERNEL_TABLE (sid_array_kernels) = { pick, multiply,
+  add_scaled, add_filtered, fade_in, dot, dot_differences, range, count_outside,
+  whiten, cross };

@@ -14,9 +14,17 @@
 
 typedef struct
 {
+  gfloat low, high;
+} SidRange;
+
+typedef struct
+{
   /* out[i] = scale * in[i * stride]. Reads no more than those. */
   void (*pick) (
       gfloat *out, const gfloat *in, gsize stride, gfloat scale, gsize n);
+
+  /* out[i] = a[i] * b[i] */
+  void (*multiply) (gfloat *out, const gfloat *a, const gfloat *b, gsize n);
 
   /* out[i] += scale * in[i] */
   void (*add_scaled) (gfloat *out, const gfloat *in, gfloat scale, gsize n);
@@ -34,6 +42,12 @@ typedef struct
   /* The sum of (a[i + 1] - a[i]) * (b[i + 1] - b[i]). Reads no more than those.
    */
   gfloat (*dot_differences) (const gfloat *a, const gfloat *b, gsize n);
+
+  /* The least and the greatest of exactly @n floats, at least one. */
+  SidRange (*range) (const gfloat *in, gsize n);
+
+  /* How many lie outside @range, for @n a multiple of SID_LANES. */
+  guint (*count_outside) (const gfloat *in, SidRange range, gsize n);
 
   /* These take @n floats that are pairs of real and imaginary parts. */
 

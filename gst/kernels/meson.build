@@ -4,6 +4,7 @@ kernel_sources = files(
   'elementwise.c',
   'matrix.c',
   'mixture.c',
+  'spatial.c',
   'spectrum.c',
 )
 
