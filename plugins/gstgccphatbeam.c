@@ -75,18 +75,18 @@ G_DEFINE_TYPE (GstGccPhatBeam, gst_gcc_phat_beam, GST_TYPE_SPEAKER_FILTER)
 GST_ELEMENT_REGISTER_DEFINE (
     gccphatbeam, "gccphatbeam", GST_RANK_NONE, GST_TYPE_GCC_PHAT_BEAM)
 
-/* Any rate and number of channels link, so that those past the limits get an
- * error that names the limit. */
+#define AUDIO_CAPS(formats, channels) \
+  "audio/x-raw, format = (string) " formats ", rate = (int) [ 8000, 96000 ], " \
+  "channels = (int) " channels ", layout = (string) interleaved"
+
+/* Any number of channels links, so that too many get an error that says so. */
 static GstStaticPadTemplate sink_template =
     GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (GST_AUDIO_CAPS_MAKE (
-            GST_AUDIO_FORMATS_ALL) ", layout = (string) interleaved"));
+        GST_STATIC_CAPS (AUDIO_CAPS (GST_AUDIO_FORMATS_ALL, "[ 1, MAX ]")));
 
 static GstStaticPadTemplate src_template =
     GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS ("audio/x-raw, format = (string) " GST_AUDIO_NE (
-            F32) ", rate = (int) [ 8000, 96000 ], channels = (int) 1, "
-                 "layout = (string) interleaved"));
+        GST_STATIC_CAPS (AUDIO_CAPS (GST_AUDIO_NE (F32), "1")));
 
 static void
 send_direction (
@@ -134,8 +134,8 @@ set_channels (GstStructure *structure, const SidMicrophones *microphones)
 }
 
 static void
-post_steering (gpointer data, guint64 from, guint64 to,
-    const SidSteering *steering)
+post_steering (
+    gpointer data, guint64 from, guint64 to, const SidSteering *steering)
 {
   GstGccPhatBeam *self = data;
 
@@ -362,6 +362,39 @@ gst_gcc_phat_beam_drain (GstSpeakerFilter *filter, GstSpeakerDrain reason)
   return self->flow;
 }
 
+/* The rate passes through, so upstream is offered those that downstream takes.
+ */
+static gboolean
+gst_gcc_phat_beam_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  if (GST_QUERY_TYPE (query) != GST_QUERY_CAPS)
+    return gst_pad_query_default (pad, parent, query);
+
+  g_autoptr (GstPad) srcpad =
+      gst_element_get_static_pad (GST_ELEMENT (parent), "src");
+  g_autoptr (GstCaps) outputs =
+      gst_static_pad_template_get_caps (&src_template);
+  g_autoptr (GstCaps) wanted = gst_pad_peer_query_caps (srcpad, outputs);
+  g_autoptr (GstCaps) any_rate = gst_pad_get_pad_template_caps (pad);
+  g_autoptr (GstCaps) inputs = gst_caps_new_empty ();
+  GstCaps *filter;
+
+  for (guint i = 0; i < gst_caps_get_size (wanted); i++) {
+    GstStructure *input =
+        gst_structure_copy (gst_caps_get_structure (any_rate, 0));
+
+    gst_structure_set_value (input, "rate",
+        gst_structure_get_value (gst_caps_get_structure (wanted, i), "rate"));
+    gst_caps_append_structure (inputs, input);
+  }
+  gst_query_parse_caps (query, &filter);
+  if (filter)
+    gst_caps_take (&inputs,
+        gst_caps_intersect_full (filter, inputs, GST_CAPS_INTERSECT_FIRST));
+  gst_query_set_caps_result (query, inputs);
+  return TRUE;
+}
+
 static void
 gst_gcc_phat_beam_set_property (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
@@ -472,5 +505,9 @@ gst_gcc_phat_beam_class_init (GstGccPhatBeamClass *klass)
 static void
 gst_gcc_phat_beam_init (GstGccPhatBeam *self)
 {
+  GstPad *sinkpad = gst_speaker_filter_sinkpad (GST_SPEAKER_FILTER (self));
+
+  gst_pad_set_query_function (sinkpad, gst_gcc_phat_beam_sink_query);
+  GST_PAD_SET_ACCEPT_TEMPLATE (sinkpad);
   sid_beam_options_init (&self->options);
 }

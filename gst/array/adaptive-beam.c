@@ -17,8 +17,8 @@
 #define DIFFUSE_PRIOR 12.f
 #define BLIND_PRIOR 1.f
 
-/* Unrelated noise that is added to the diffuse field and to the measured one, as
- * a share. It bounds the harm from errors in the delays and the gains. */
+/* Unrelated noise that is added to the diffuse field and to the measured one,
+ * as a share. It bounds the harm from errors in the delays and the gains. */
 #define DIFFUSE_LOADING 0.03f
 #define LOADING 0.01f
 
@@ -46,7 +46,8 @@ typedef struct
 /* A diffuse field's coherence is sin (x) / x, where x is the phase that sound
  * gains between the two microphones. */
 static void
-set_coherence (AdaptiveBeam *self, SidStackSize size, guint pair, gdouble metres)
+set_coherence (
+    AdaptiveBeam *self, SidStackSize size, guint pair, gdouble metres)
 {
   const SidSpectra *spectra = self->spectra;
   const gfloat angle = G_PI * MAX (metres, 1e-6) / SID_SOUND_SPEED *
@@ -79,7 +80,8 @@ set_prior (AdaptiveBeam *self)
             sid_point_distance (
                 &points[spectra->rows[i]], &points[spectra->rows[j]]));
       else
-        spectra->kernels->set_phasors (self->prior, size, SID_PAIR (i, j), 0, 0);
+        spectra->kernels->set_phasors (
+            self->prior, size, SID_PAIR (i, j), 0, 0);
     }
     spectra->kernels->set_phasors (self->prior, size, SID_PAIR (i, i), 0,
         has_shape ? DIFFUSE_PRIOR * (1 + DIFFUSE_LOADING) : BLIND_PRIOR);
@@ -169,7 +171,8 @@ steer (AdaptiveBeam *self)
   for (guint row = 0; row < n; row++)
     self->steering.weights[spectra->rows[row]] /= n_used;
   spectra->kernels->solve (self->weights,
-      &(SidBeamProblem){ self->noise, self->prior, self->look, scales, LOADING },
+      &(SidBeamProblem){
+          self->noise, self->prior, self->look, scales, LOADING },
       spectra->size);
 }
 
@@ -202,16 +205,18 @@ synthesise (AdaptiveBeam *self, const SidTape *tape, const gfloat *stack,
 }
 
 static const SidSteering *
-render (
-    SidBeamformer *beamformer, const SidTape *tape, gint64 position, gfloat *out)
+render (SidBeamformer *beamformer, const SidTape *tape, gint64 position,
+    gfloat *out)
 {
   AdaptiveBeam *self = (AdaptiveBeam *) beamformer;
   SidSpectra *spectra = self->spectra;
-  const SidStep *step = sid_spectra_step (spectra, position / beamformer->block);
+  const SidStep *step =
+      sid_spectra_step (spectra, position / beamformer->block);
 
   learn_noise (self);
   steer (self);
-  /* The first hop is also covered by the frame that starts before the stream. */
+  /* The first hop is also covered by the frame that starts before the stream.
+   */
   if (position == 0) {
     for (guint row = 0; row < spectra->size.n_rows; row++)
       spectra->kernels->set_row (self->first_frame, spectra->size, row,

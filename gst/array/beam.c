@@ -81,8 +81,8 @@ add_beamformer (SidBeam *beam, const SidBeamOptions *options)
     beam->ahead = FEW_DIRECTIONS * sid_spectra_step_size (beam->spectra) +
         sid_spectra_reach (beam->spectra);
     if (options->estimate == SID_ESTIMATE_SEGMENT)
-      beam->longest_segment = MIN (
-          SID_MAX_SEGMENT_SECONDS * rate, SID_MAX_SEGMENT_SAMPLES / count);
+      beam->longest_segment =
+          MIN (SID_MAX_SEGMENT_SECONDS * rate, SID_MAX_SEGMENT_SAMPLES / count);
   }
   beam->block = beam->beamformer->block;
   beam->behind = beam->beamformer->behind;

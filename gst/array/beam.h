@@ -21,8 +21,8 @@ typedef struct
 {
   void (*direction) (
       gpointer data, guint64 from, guint64 to, const SidDirection *direction);
-  void (*steering) (gpointer data, guint64 from, guint64 to,
-      const SidSteering *steering);
+  void (*steering) (
+      gpointer data, guint64 from, guint64 to, const SidSteering *steering);
   void (*audio) (
       gpointer data, guint64 from, guint64 to, const gfloat *samples);
 } SidBeamListener;

@@ -36,7 +36,8 @@ struct SidBeamformer
 SidBeamformer *sid_delay_and_sum_new (
     const SidBeamOptions *options, guint n_microphones, guint rate);
 
-/* Its blocks are the steps of @spectra, which must hold all @microphones. Before
- * each, the caller advances @spectra and brings @locator up to date. */
+/* Its blocks are the steps of @spectra, which must hold all @microphones.
+ * Before each, the caller advances @spectra and brings @locator up to date. */
 SidBeamformer *sid_adaptive_beam_new (SidSpectra *spectra,
-    const SidLocator *locator, const SidMicrophones *microphones, gint reference);
+    const SidLocator *locator, const SidMicrophones *microphones,
+    gint reference);

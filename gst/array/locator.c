@@ -222,8 +222,8 @@ align (SidLocator *locator, const gfloat *amplitudes)
 
   arrivals[0].delay = 0;
   place (locator, 0, amplitudes[0]);
-  for (guint turn = 1; turn < 2 * n - 1; turn++) {
-    const guint row = turn % n;
+  for (guint turn = 1; turn + 1 < 2 * n; turn++) {
+    const guint row = turn < n ? turn : turn - n;
     const gfloat height = choose_peak (
         locator, correlate (locator, row, MIN (turn, n)), &arrivals[row]);
 
@@ -267,7 +267,8 @@ describe_seat (SidLocator *locator, gfloat mean_delay)
 
   for (guint i = 0; i < n_places; i++) {
     const guint wanted =
-        spectra->candidates[sid_spread_index (i, n_places, spectra->n_candidates)];
+        spectra
+            ->candidates[sid_spread_index (i, n_places, spectra->n_candidates)];
 
     for (guint row = 0; row < spectra->size.n_rows; row++) {
       const SidArrival *arrival = &locator->arrivals[row];

@@ -33,7 +33,8 @@ frame_at (const SidSpectra *spectra, gint64 index)
   gfloat *stack = spectra->store + place * frame_floats (spectra);
   gfloat *onset = stack + 2 * spectra->n_candidates * n_bins;
 
-  return (Frame){ stack, onset, onset + n_bins, onset + 2 * n_bins + SID_LANES };
+  return (
+      Frame){ stack, onset, onset + n_bins, onset + 2 * n_bins + SID_LANES };
 }
 
 static void
@@ -239,7 +240,8 @@ sid_spectra_advance (SidSpectra *spectra, const SidTape *tape, gint64 step)
   spectra->first_new = choose_rows (spectra, tape, end) ? step : spectra->end;
   spectra->end = end;
 
-  /* In two passes, so that the first frames know the floor of the later ones. */
+  /* In two passes, so that the first frames know the floor of the later ones.
+   */
   for (gint64 t = spectra->first_new * SID_STEP_FRAMES;
        t < end * SID_STEP_FRAMES; t++)
     analyse (spectra, tape, t);

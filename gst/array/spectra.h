@@ -59,7 +59,8 @@ guint sid_spectra_step_size (const SidSpectra *spectra);
 guint sid_spectra_reach (const SidSpectra *spectra);
 
 /* Makes @step the current one. Steps come in order from 0, for each stream. */
-void sid_spectra_advance (SidSpectra *spectra, const SidTape *tape, gint64 step);
+void sid_spectra_advance (
+    SidSpectra *spectra, const SidTape *tape, gint64 step);
 
 /* Any step from the current one to the one before @end. */
 const SidStep *sid_spectra_step (const SidSpectra *spectra, gint64 step);

@@ -16,7 +16,7 @@
 #define SPLASH 1e-3f
 
 #define LANE_ZIPPED(lane, half) \
-  ((lane) / 2 + (half) * WIDTH / 2 + (lane) % 2 * WIDTH)
+  ((lane) / 2 + (half) *WIDTH / 2 + (lane) % 2 * WIDTH)
 
 typedef struct
 {
@@ -225,7 +225,8 @@ diagonal_sum (const gfloat *matrix, SidStackSize size, guint row)
   Vec sum = { 0 };
 
   for (gsize bin = 0; bin < size.n_bins; bin += WIDTH)
-    sum += load (matrix, SID_N_PAIRS (size.n_rows), SID_PAIR (row, row), bin).re;
+    sum +=
+        load (matrix, SID_N_PAIRS (size.n_rows), SID_PAIR (row, row), bin).re;
   return vec_sum (sum);
 }
 

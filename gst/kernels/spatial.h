@@ -2,8 +2,8 @@
 /* The loops over the spectra of several microphones, one frequency per lane.
  *
  * A "stack" holds some rows of complex numbers for each of @n_bins frequencies,
- * a multiple of SID_LANES. It is stored by groups of SID_LANES frequencies; in a
- * group each row has its real parts, then its imaginary parts. A Hermitian
+ * a multiple of SID_LANES. It is stored by groups of SID_LANES frequencies; in
+ * a group each row has its real parts, then its imaginary parts. A Hermitian
  * matrix is a stack whose row SID_PAIR (i, j) is the element (i, j), j <= i.
  * "Pairs" are one spectrum as FFTW stores it. */
 #pragma once
