@@ -8,6 +8,7 @@ test_env = environment({
 
 support_library = static_library('test-support',
   'support/check.c',
+  'support/scene.c',
   dependencies: [element_dep, gst_check_dep])
 support_dep = declare_dependency(link_with: support_library,
   include_directories: '.',
@@ -15,9 +16,15 @@ support_dep = declare_dependency(link_with: support_library,
 
 # GLib test programs, each made from the C file of that name.
 c_tests = [
+  'elements/gccphatbeam',
+  'engines/array-shape',
+  'engines/beam',
+  'engines/delay-and-sum',
+  'kernels/array',
   'kernels/elementwise',
   'kernels/matrix',
   'kernels/mixture',
+  'kernels/spatial',
   'kernels/spectrum',
 ]
 

@@ -18,7 +18,7 @@ static const SidChoice estimates[] = {
 static const SidChoice weights[] = {
   { "upc", "1 for the reference and 1/N for the others" },
   { "equal", "1/N for all" },
-  { "adaptive", "By how well each microphone agrees with the others" },
+  { "adaptive", "By how well each microphone correlates with the reference" },
   { NULL },
 };
 

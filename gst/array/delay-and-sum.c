@@ -10,14 +10,12 @@
 
 /* The share of an adaptive weight that each window replaces. */
 #define WEIGHT_RATE 0.05f
-/* A microphone is left out below this share of the mean agreement. */
-#define LEAST_AGREEMENT 0.25f
+/* A microphone is left out if its peak is below this share of the highest. */
+#define LEAST_PEAK 0.25f
 /* A microphone is inverted if its trough is this many times its peak. */
 #define INVERSION_RATIO 2.f
 /* Seconds between two delays that count as wholly different. */
 #define DELAYS_APART 0.00025f
-/* Samples over which the sums of products stay accurate as floats. */
-#define AGREEMENT_PIECE 4096
 
 typedef struct
 {
@@ -26,13 +24,13 @@ typedef struct
   SidBeamOptions options;
   guint n_microphones, rate, window, max_lag;
   SidGccPhat *gcc; /* NULL with the segment estimate */
-  gfloat *scratch; /* a block or a piece */
+  gfloat *old_block; /* as the previous steering renders it */
 
-  gboolean has_reference, has_weights;
+  gboolean has_reference;
   SidSteering steering, previous;
   SidDelayTrack tracks[SID_MAX_CHANNELS];
   gfloat polarities[SID_MAX_CHANNELS];
-  gfloat shares[SID_MAX_CHANNELS]; /* the adaptive weights, smoothed */
+  gfloat shares[SID_MAX_CHANNELS]; /* smoothed peaks; 0 until one is seen */
 } DelayAndSum;
 
 /* The stretch of the tape that an estimate is made from. */
@@ -50,15 +48,26 @@ samples_of (const Window *window, guint microphone)
 }
 
 static void
+start_afresh (DelayAndSum *self, guint reference)
+{
+  self->steering = (SidSteering){ reference };
+  for (guint i = 0; i < self->n_microphones; i++) {
+    self->tracks[i] = (SidDelayTrack){ 0 };
+    self->polarities[i] = 1;
+    self->shares[i] = 0;
+    self->steering.weights[i] = 1.f / self->n_microphones;
+  }
+  if (self->options.weights == SID_WEIGHTS_UPC)
+    self->steering.weights[reference] = 1;
+}
+
+static void
 forget (SidBeamformer *beamformer)
 {
   DelayAndSum *self = (DelayAndSum *) beamformer;
 
-  self->has_reference = self->has_weights = FALSE;
-  self->steering = (SidSteering){ MAX (self->options.reference, 0) };
-  memset (self->tracks, 0, sizeof self->tracks);
-  for (guint i = 0; i < self->n_microphones; i++)
-    self->polarities[i] = 1;
+  self->has_reference = self->options.reference >= 0;
+  start_afresh (self, MAX (self->options.reference, 0));
 }
 
 /* The microphone that correlates best, and with the least delay, with the two
@@ -92,33 +101,29 @@ best_reference (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
   return best;
 }
 
-/* Returns FALSE if the reference is silent, so that nothing can be measured. */
+/* A silent reference is replaced. Returns FALSE if all are silent. */
 static gboolean
 take_reference (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
 {
   SidSteering *steering = &self->steering;
-  const gboolean is_free = self->options.reference < 0;
 
-  if (self->has_reference || !is_free) {
-    if (sid_gcc_phat_set_reference (
-            gcc, samples_of (window, steering->reference), window->n))
-      return TRUE;
-    if (!is_free)
-      return FALSE;
-  }
+  if (self->has_reference &&
+      sid_gcc_phat_set_reference (
+          gcc, samples_of (window, steering->reference), window->n))
+    return TRUE;
 
   const guint best = best_reference (self, gcc, window);
 
   if (!sid_gcc_phat_set_reference (gcc, samples_of (window, best), window->n))
     return FALSE;
   if (best != steering->reference)
-    forget (&self->parent);
-  steering->reference = best;
+    start_afresh (self, best);
   self->has_reference = TRUE;
   return TRUE;
 }
 
-static void
+/* Returns FALSE if the delay is held. */
+static gboolean
 follow_delay (DelayAndSum *self, SidGccPhat *gcc, guint microphone)
 {
   const gfloat chance = sid_gcc_phat_chance (gcc);
@@ -132,124 +137,70 @@ follow_delay (DelayAndSum *self, SidGccPhat *gcc, guint microphone)
 
   const guint n =
       sid_gcc_phat_peaks (gcc, *polarity, peaks, self->options.n_peaks);
-  const SidPeak *peak = sid_delay_track_step (&self->tracks[microphone], peaks,
-      n, self->gcc ? chance : 0, DELAYS_APART * self->rate);
+  const SidPeak *peak = sid_delay_track_step (
+      &self->tracks[microphone], peaks, n, chance, DELAYS_APART * self->rate);
 
   if (peak) {
     self->steering.delays[microphone] = peak->position;
     self->steering.peaks[microphone] = peak->height;
   }
+  return peak != NULL;
 }
 
-/* Adds @n samples of @microphone from @position, aligned and times @weight. */
+/* Weights follow the peaks, the reference counting as the best of the others.
+ * While no delay is known, all that make a sound count alike. */
 static void
-add_aligned (const DelayAndSum *self, gfloat *out, const SidTape *tape,
-    guint microphone, gint64 position, gfloat delay, gfloat weight, gsize n)
+adapt_weights (DelayAndSum *self, const gboolean *sounds, gboolean is_pause)
 {
-  gint first;
-  const gfloat *taps = sid_interpolation_taps (delay, &first);
-
-  self->kernels->add_filtered (
-      out, sid_tape_at (tape, microphone, position + first), taps, weight, n);
-}
-
-/* The correlation coefficient of each aligned microphone with the sum of the
- * others, all at one level. Differences of samples are compared, which leaves
- * out offsets and most of the rumble. */
-static void
-measure_agreement (DelayAndSum *self, const Window *window, gfloat *agreement)
-{
+  SidSteering *steering = &self->steering;
   const guint count = self->n_microphones;
-  const gfloat *aligned[SID_MAX_CHANNELS];
-  gdouble scales[SID_MAX_CHANNELS], with_sum[SID_MAX_CHANNELS] = { 0 };
-  gdouble sum_energy = 0;
+  gfloat highest = 0, total = 0;
 
   for (guint i = 0; i < count; i++) {
-    gdouble energy = 0;
-
-    aligned[i] = samples_of (window, i) + lrintf (self->steering.delays[i]);
-    for (gsize at = 0; at < window->n; at += AGREEMENT_PIECE)
-      energy += self->kernels->dot_differences (aligned[i] + at,
-          aligned[i] + at, MIN (AGREEMENT_PIECE, window->n - at));
-    scales[i] = energy > 0 ? self->polarities[i] / sqrt (energy) : 0;
-  }
-  for (gsize at = 0; at < window->n; at += AGREEMENT_PIECE) {
-    const gsize n = MIN (AGREEMENT_PIECE, window->n - at);
-    gfloat *sum = self->scratch;
-
-    memset (sum, 0, SID_PAD (n + 1) * sizeof (gfloat));
-    for (guint i = 0; i < count; i++)
-      self->kernels->add_scaled (sum, aligned[i] + at, scales[i], n + 1);
-    sum_energy += self->kernels->dot_differences (sum, sum, n);
-    for (guint i = 0; i < count; i++)
-      with_sum[i] +=
-          scales[i] * self->kernels->dot_differences (aligned[i] + at, sum, n);
+    if (i != steering->reference)
+      highest = MAX (highest, steering->peaks[i]);
   }
   for (guint i = 0; i < count; i++) {
-    const gdouble others_energy = sum_energy - 2 * with_sum[i] + 1;
-    const gdouble coefficient =
-        (with_sum[i] - 1) / sqrt (MAX (others_energy, 1e-3));
+    const gfloat peak = MIN (steering->peaks[i], highest);
+    gfloat *share = &self->shares[i], *weight = &steering->weights[i];
 
-    /* A microphone that agrees with none still beats a silent one. */
-    agreement[i] = scales[i] != 0 ? MAX (coefficient, 1e-3) : 0;
+    if (!is_pause && peak > LEAST_PEAK * highest) {
+      *share += (*share > 0 ? WEIGHT_RATE : 1) * (peak - *share);
+      *weight = self->polarities[i] * *share;
+    } else if (!is_pause || !sounds[i]) {
+      *weight = 0;
+    } else if (self->shares[steering->reference] == 0) {
+      *weight = 1;
+    }
+    total += fabsf (*weight);
   }
-}
-
-static gboolean
-normalise (gfloat *values, guint n)
-{
-  gfloat total = 0;
-
-  for (guint i = 0; i < n; i++)
-    total += fabsf (values[i]);
-  for (guint i = 0; i < n && total > 0; i++)
-    values[i] /= total;
-  return total > 0;
-}
-
-static void
-adapt_weights (DelayAndSum *self, const Window *window)
-{
-  const guint count = self->n_microphones;
-  gfloat agreement[SID_MAX_CHANNELS];
-
-  measure_agreement (self, window, agreement);
-  if (!normalise (agreement, count))
-    return;
-  for (guint i = 0; i < count; i++) {
-    self->shares[i] = self->has_weights
-        ? self->shares[i] + WEIGHT_RATE * (agreement[i] - self->shares[i])
-        : agreement[i];
-    self->shares[i] = MAX (self->shares[i], 1e-6f);
-    self->steering.weights[i] = agreement[i] * count < LEAST_AGREEMENT
-        ? 0
-        : self->polarities[i] * self->shares[i];
-  }
-  normalise (self->steering.weights, count);
-  self->has_weights = TRUE;
+  for (guint i = 0; i < count; i++)
+    steering->weights[i] =
+        total > 0 ? steering->weights[i] / total : i == steering->reference;
 }
 
 static void
 steer (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
 {
   SidSteering *steering = &self->steering;
-  const gboolean can_measure = take_reference (self, gcc, window);
+  gboolean sounds[SID_MAX_CHANNELS], is_pause = TRUE;
 
+  memset (steering->peaks, 0, sizeof steering->peaks);
+  if (!take_reference (self, gcc, window))
+    return;
   for (guint i = 0; i < self->n_microphones; i++) {
-    const gboolean is_reference = i == steering->reference;
-
-    steering->peaks[i] = can_measure && is_reference;
-    if (can_measure && !is_reference &&
-        sid_gcc_phat_correlate (gcc, samples_of (window, i), window->n))
-      follow_delay (self, gcc, i);
-    if (!self->has_weights)
-      steering->weights[i] =
-          is_reference && self->options.weights == SID_WEIGHTS_UPC
-          ? 1
-          : 1.f / self->n_microphones;
+    if (i == steering->reference) {
+      sounds[i] = TRUE;
+      steering->peaks[i] = 1;
+    } else {
+      sounds[i] =
+          sid_gcc_phat_correlate (gcc, samples_of (window, i), window->n);
+      if (sounds[i] && follow_delay (self, gcc, i))
+        is_pause = FALSE;
+    }
   }
   if (self->options.weights == SID_WEIGHTS_ADAPTIVE)
-    adapt_weights (self, window);
+    adapt_weights (self, sounds, is_pause);
 }
 
 static void
@@ -260,9 +211,12 @@ sum_block (const DelayAndSum *self, const SidSteering *steering,
 
   memset (out, 0, SID_PAD (n) * sizeof (gfloat));
   for (guint i = 0; i < self->n_microphones; i++) {
+    gint first;
+    const gfloat *taps = sid_interpolation_taps (steering->delays[i], &first);
+
     if (steering->weights[i] != 0)
-      add_aligned (self, out, tape, i, position, steering->delays[i],
-          steering->weights[i], n);
+      self->kernels->add_filtered (out, sid_tape_at (tape, i, position + first),
+          taps, steering->weights[i], n);
   }
 }
 
@@ -300,8 +254,8 @@ render_sliding (SidBeamformer *beamformer, const SidTape *tape, gint64 position,
   steer (self, self->gcc, &window);
   sum_block (self, &self->steering, tape, position, out);
   if (position > 0) {
-    sum_block (self, &self->previous, tape, position, self->scratch);
-    self->kernels->fade_in (out, self->scratch, beamformer->block);
+    sum_block (self, &self->previous, tape, position, self->old_block);
+    self->kernels->fade_in (out, self->old_block, beamformer->block);
   }
   return &self->steering;
 }
@@ -312,7 +266,7 @@ free_delay_and_sum (SidBeamformer *beamformer)
   DelayAndSum *self = (DelayAndSum *) beamformer;
 
   g_clear_pointer (&self->gcc, sid_gcc_phat_free);
-  g_aligned_free (self->scratch);
+  g_aligned_free (self->old_block);
   g_free (self);
 }
 
@@ -341,7 +295,7 @@ sid_delay_and_sum_new (
     parent->ahead += self->window - self->window / 2;
     self->gcc = sid_gcc_phat_new (rate, self->window, self->max_lag);
   }
-  self->scratch = sid_floats_new (MAX (parent->block, AGREEMENT_PIECE + 1));
+  self->old_block = sid_floats_new (parent->block);
   forget (parent);
   return parent;
 }

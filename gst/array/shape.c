@@ -163,26 +163,29 @@ parse_row (const gchar *line, SidPoint *point)
 {
   g_autofree gchar *text = g_strndup (line, strcspn (line, "#"));
   gdouble numbers[3] = { 0 };
-  guint n_numbers = 0, n_words = 0;
+  guint n_fields = 0, n_numbers = 0;
 
   /* Spreadsheets that separate by semicolons or tabs may write 0,05. */
   if (strpbrk (g_strstrip (text), ";\t") && !strchr (text, '.'))
     g_strdelimit (text, ",", '.');
 
   g_auto (GStrv) fields = g_strsplit_set (text, " \t,;|\"", -1);
+  guint n_numeric = 0; /* fields that begin as a number does */
 
   for (gchar **field = fields; *field; field++) {
-    gdouble number;
-
-    if (!parse_number (*field, &number))
-      n_words += **field != '\0';
-    else if (n_numbers++ < 3)
-      numbers[n_numbers - 1] = number;
+    if (**field == '\0')
+      continue;
+    if (n_fields < 3 && parse_number (*field, &numbers[n_fields]))
+      n_numbers++;
+    n_numeric += strspn (*field, "+-.0123456789") > 0;
+    n_fields++;
   }
   *point = (SidPoint){ numbers[0], numbers[1], numbers[2] };
-  if (n_numbers == 0)
-    return n_words ? ROW_WORDS : ROW_BLANK;
-  return n_words == 0 && n_numbers == 3 ? ROW_POINT : ROW_FAULTY;
+  if (n_fields == 0)
+    return ROW_BLANK;
+  if (n_fields == 3 && n_numbers == 3)
+    return ROW_POINT;
+  return 2 * n_numeric < n_fields ? ROW_WORDS : ROW_FAULTY;
 }
 
 gboolean

@@ -1,0 +1,219 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The papers' beam, against their formulas written the slow way. */
+#include <complex.h>
+
+#include "array/delay-track.h"
+#include "support/scene.h"
+
+/* Not a length at which the engine transforms. */
+#define SLOW_SIZE 2400
+
+static const gdouble delays[] = { 0, 3, -7.25, 0.4, 41.6 };
+
+static void
+slow_transform (complex double *bins, const Scene *scene, guint channel)
+{
+  for (guint k = 0; k < SLOW_SIZE / 2; k++) {
+    bins[k] = 0;
+    for (gsize n = 0; n < scene->n_frames; n++)
+      bins[k] += SAMPLE (scene, n, channel) *
+          cexp (-2 * I * G_PI * (k * n % SLOW_SIZE) / SLOW_SIZE);
+  }
+}
+
+/* UPC's equations 4 and 5, at eighths of a sample. */
+static SidPeak
+slow_delay (const complex double *x_i, const complex double *x_j)
+{
+  SidPeak best = { 0, -1 };
+
+  for (gint eighths = -50 * 8; eighths <= 50 * 8; eighths++) {
+    gdouble r = 0;
+
+    for (guint k = 1; k < SLOW_SIZE / 2; k++) {
+      const complex double g = x_i[k] * conj (x_j[k]);
+
+      r += cos (carg (g) + 2 * G_PI * k * eighths / 8 / SLOW_SIZE);
+    }
+    if (2 * r / SLOW_SIZE > best.height)
+      best = (SidPeak){ eighths / 8.f, 2 * r / SLOW_SIZE };
+  }
+  return best;
+}
+
+/* The band-limited signal at any @position. */
+static gdouble
+slow_sample (const Scene *scene, guint channel, gdouble position)
+{
+  gdouble sum = 0;
+
+  for (gsize n = 0; n < scene->n_frames; n++) {
+    const gdouble x = G_PI * (position - n);
+
+    sum += SAMPLE (scene, n, channel) * (x == 0 ? 1 : sin (x) / x);
+  }
+  return sum;
+}
+
+static void
+test_delays (void)
+{
+  g_autoptr (Scene) scene = scene_new (16000, 5, 0.14);
+  g_autoptr (SidFloats) voice = scene_voice (scene, 0.02, 0.12);
+  complex double reference[SLOW_SIZE / 2], other[SLOW_SIZE / 2];
+
+  scene_add (scene, voice, delays, 1);
+  scene_add_hiss (scene, 0.02);
+
+  g_autoptr (Heard) heard = hear (scene, "reference=0 estimate=segment", 0);
+
+  g_assert_cmpuint (heard->steerings->len, ==, 1);
+  slow_transform (reference, scene, 0);
+  for (guint i = 1; i < 5; i++) {
+    slow_transform (other, scene, i);
+
+    const SidPeak slow = slow_delay (other, reference);
+
+    assert_near (slow.position, delays[i], 0.13);
+    assert_near (last_steering (heard)->delays[i], slow.position, 0.13);
+    assert_near (last_steering (heard)->peaks[i], slow.height, 0.05);
+  }
+}
+
+/* UPC's equation 3, with the reference's weight as given. */
+static void
+check_sum (const gchar *options, gdouble reference_weight)
+{
+  g_autoptr (Scene) scene = scene_new (16000, 5, 0.3);
+  g_autoptr (SidFloats) voice = scene_voice (scene, 0.01, 0.2);
+
+  scene_add (scene, voice, delays, 1);
+
+  g_autoptr (Heard) heard = hear (scene, options, 0);
+
+  for (gsize n = 0; n < scene->n_frames; n += 37) {
+    gdouble y = reference_weight * SAMPLE (scene, n, 0);
+
+    for (guint i = 1; i < 5; i++)
+      y += slow_sample (scene, i, n + last_steering (heard)->delays[i]) / 5;
+    assert_near (g_array_index (heard->samples, gfloat, n), y, 2e-3);
+  }
+}
+
+static void
+test_sum (void)
+{
+  check_sum ("reference=0 estimate=segment weights=upc", 1);
+  check_sum ("reference=0 estimate=segment weights=equal", 0.2);
+}
+
+/* The whole range of delay of this array is 1.5 samples at 8 kHz. */
+static void
+test_fine_delays_at_any_rate (void)
+{
+  static const guint rates[] = { 8000, 11025, 16000, 44100, 48000, 96000 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (rates); i++) {
+    g_autoptr (Scene) scene = scene_new (rates[i], 4, 1);
+    g_autoptr (SidFloats) voice = scene_voice (scene, 0, 0.9);
+
+    scene_add_from (scene, voice, "circle:4:0.032", 20, 1);
+    scene_add_hiss (scene, 0.0005);
+
+    g_autoptr (Heard) heard = hear (scene, "reference=0", 0);
+
+    assert_near (last_steering (heard)->delays[2] / rates[i],
+        0.064 * cos (G_PI / 9) / SID_SOUND_SPEED, 0.1 / MIN (rates[i], 16000));
+    g_assert_cmpfloat (fidelity (scene, heard, voice, 0, 1), >, 20);
+  }
+}
+
+static void
+test_follows_and_holds (void)
+{
+  g_autoptr (Scene) scene = scene_new (16000, 2, 6);
+  g_autoptr (SidFloats) first = scene_voice (scene, 0, 2);
+  g_autoptr (SidFloats) second = scene_voice (scene, 4, 6);
+
+  scene_add (scene, first, (gdouble[]){ 0, 5 }, 1);
+  scene_add (scene, second, (gdouble[]){ 0, -9 }, 1);
+  scene_add_hiss (scene, 0.005);
+
+  g_autoptr (Heard) heard = hear (scene, "reference=0", 0);
+
+  g_assert_cmpuint (heard->steerings->len, ==, 24);
+  /* Estimate k is centred on (k + 1) / 4 seconds. */
+  for (guint k = 0; k < 24; k++)
+    assert_near (g_array_index (heard->steerings, SidSteering, k).delays[1],
+        k < 15 ? 5 : -9, 0.1);
+  g_assert_cmpfloat (fidelity (scene, heard, first, 0, 2), >, 20);
+  g_assert_cmpfloat (fidelity (scene, heard, second, 4, 6), >, 20);
+}
+
+static void
+test_continuity (void)
+{
+  const SidPeak alone = { 5, 0.5f }, faint = { 30, 0.1f };
+  const SidPeak echo_leads[] = { { 30, 0.5f }, { 5.1f, 0.42f } };
+  SidDelayTrack track = { 0 };
+
+  g_assert_true (sid_delay_track_step (&track, &alone, 1, 0.05f, 4) == &alone);
+  g_assert_null (sid_delay_track_step (&track, &faint, 1, 0.05f, 4));
+  /* The rival wins only by staying higher. */
+  for (guint step = 0; step < 4; step++)
+    g_assert_true (sid_delay_track_step (&track, echo_leads, 2, 0.05f, 4) ==
+        &echo_leads[step < 2]);
+}
+
+/* Switching the delay at once would put a step into a tone. */
+static void
+test_cross_fade (void)
+{
+  g_autoptr (Scene) scene = scene_new (16000, 2, 2);
+  g_autoptr (SidFloats) first = scene_voice (scene, 0, 1);
+  g_autoptr (SidFloats) second = scene_voice (scene, 1, 2);
+
+  scene_add (scene, first, (gdouble[]){ 0, 0 }, 0.01);
+  scene_add (scene, second, (gdouble[]){ 0, 80 }, 0.01);
+  for (gsize i = 0; i < scene->n_frames; i++)
+    SAMPLE (scene, i, 1) += 0.5 * cos (2 * G_PI * i / 160);
+
+  g_autoptr (Heard) heard = hear (scene, "reference=0 weights=equal", 0);
+  const gfloat *out = (const gfloat *) heard->samples->data;
+
+  assert_near (last_steering (heard)->delays[1], 80, 0.2);
+  for (gsize i = 1; i < scene->n_frames - 200; i++)
+    assert_near (out[i], out[i - 1], 0.02);
+}
+
+static void
+test_sixty_four (void)
+{
+  g_autoptr (Scene) scene = scene_new (44100, 64, 0.6);
+  g_autoptr (SidFloats) voice = scene_voice (scene, 0.02, 0.5);
+
+  scene_add_from (scene, voice, "mark3", 30, 1);
+  scene_add_hiss (scene, 0.05);
+
+  g_autoptr (Heard) all = hear (scene, "reference=0 weights=equal", 0);
+  g_autoptr (Heard) twenty = hear (
+      scene, "reference=0 weights=equal estimate=segment max-channels=20", 0);
+
+  /* The hiss is as loud as the voice, and falls with the number summed. */
+  assert_near (fidelity (scene, all, voice, 0.02, 0.42), 10 * log10 (64), 1);
+  assert_near (fidelity (scene, twenty, voice, 0.02, 0.42), 10 * log10 (20), 1);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/delay-and-sum/delays", test_delays);
+  g_test_add_func ("/delay-and-sum/sum", test_sum);
+  g_test_add_func ("/delay-and-sum/rates", test_fine_delays_at_any_rate);
+  g_test_add_func ("/delay-and-sum/follows-and-holds", test_follows_and_holds);
+  g_test_add_func ("/delay-and-sum/continuity", test_continuity);
+  g_test_add_func ("/delay-and-sum/cross-fade", test_cross_fade);
+  g_test_add_func ("/delay-and-sum/sixty-four", test_sixty_four);
+  return g_test_run ();
+}
