@@ -218,9 +218,7 @@ render (SidBeamformer *beamformer, const SidTape *tape, gint64 position,
   /* The first hop is also covered by the frame that starts before the stream.
    */
   if (position == 0) {
-    for (guint row = 0; row < spectra->size.n_rows; row++)
-      spectra->kernels->set_row (self->first_frame, spectra->size, row,
-          sid_spectra_transform (spectra, tape, spectra->rows[row], -1));
+    sid_spectra_stack (spectra, tape, -1, self->first_frame);
     synthesise (self, tape, self->first_frame, -1, out);
   }
   for (guint t = 0; t < SID_STEP_FRAMES; t++)

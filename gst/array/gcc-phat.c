@@ -10,6 +10,9 @@
  * every channel, which would show as a peak at lag 0. */
 #define FADE 0.016
 
+/* A peak halfway between two lags shows 2 / pi of its height at each. */
+#define LEAST_SHOWN 0.6f
+
 struct SidGccPhat
 {
   const SidArrayKernels *kernels;
@@ -17,13 +20,41 @@ struct SidGccPhat
   guint step; /* samples between the lags that the inverse yields */
   guint n_bins; /* those in the speech band */
   gint reach; /* the largest lag, in steps */
+  guint n_lags; /* the size of the inverse transform */
   guint n_fade;
   fftwf_plan forward, inverse;
-  gfloat *fade, *samples, *reference, *spectrum, *cross;
+  gfloat *fade, *samples, *reference, *spectrum;
+  gfloat *cross[2]; /* each with zeros before it, and room after */
+  gfloat *scales; /* one per lag */
   gfloat *lags; /* from -(reach + MARGIN) to reach + MARGIN */
 };
 
 #define MARGIN (SID_INTERPOLATION_REACH + 1)
+
+/* Only the first few lags are wanted, and those survive smoothing the spectrum
+ * and dropping every other bin, again and again, so a small inverse transform
+ * is enough. Each halving of a spectrum of size N scales lag l by
+ * cos^2 (pi l / N), which is undone here. */
+static void
+plan_inverse (SidGccPhat *gcc)
+{
+  const gint half = gcc->reach + MARGIN;
+  /* What folds onto the furthest lag is then weakened 25 times. */
+  const guint least = MAX (6 * half, 512);
+
+  gcc->scales = sid_floats_new (2 * half + 1);
+  for (gint lag = -half; lag <= half; lag++)
+    gcc->scales[half + lag] = 0.5f / (gcc->n_bins - 1);
+  for (gcc->n_lags = gcc->size / gcc->step; gcc->n_lags >= 2 * least;
+       gcc->n_lags /= 2) {
+    for (gint lag = -half; lag <= half; lag++)
+      gcc->scales[half + lag] /= powf (cosf (G_PI * lag / gcc->n_lags), 2);
+  }
+  gcc->inverse = sid_fft_inverse (gcc->n_lags);
+  gcc->cross[0] = sid_floats_new (gcc->size / gcc->step + 4 * SID_LANES);
+  gcc->cross[1] = sid_floats_new (gcc->size / gcc->step / 2 + 4 * SID_LANES);
+  gcc->lags = sid_floats_new (2 * half + 1);
+}
 
 SidGccPhat *
 sid_gcc_phat_new (guint rate, gsize window, guint max_lag)
@@ -40,7 +71,7 @@ sid_gcc_phat_new (guint rate, gsize window, guint max_lag)
   gcc->n_bins =
       MIN (gcc->size / 2, (guint64) gcc->size * SID_SPEECH_BAND / rate);
   gcc->forward = sid_fft_forward (gcc->size);
-  gcc->inverse = sid_fft_inverse (gcc->size / gcc->step);
+  plan_inverse (gcc);
 
   gcc->n_fade = FADE * rate;
   gcc->fade = sid_floats_new (gcc->n_fade);
@@ -49,8 +80,6 @@ sid_gcc_phat_new (guint rate, gsize window, guint max_lag)
   gcc->samples = sid_floats_new (gcc->size);
   gcc->reference = sid_floats_new (gcc->size + 2);
   gcc->spectrum = sid_floats_new (gcc->size + 2);
-  gcc->cross = sid_floats_new (gcc->size / gcc->step + 2);
-  gcc->lags = sid_floats_new (2 * (gcc->reach + MARGIN) + 1);
   return gcc;
 }
 
@@ -61,7 +90,9 @@ sid_gcc_phat_free (SidGccPhat *gcc)
   g_aligned_free (gcc->samples);
   g_aligned_free (gcc->reference);
   g_aligned_free (gcc->spectrum);
-  g_aligned_free (gcc->cross);
+  g_aligned_free (gcc->cross[0]);
+  g_aligned_free (gcc->cross[1]);
+  g_aligned_free (gcc->scales);
   g_aligned_free (gcc->lags);
   g_free (gcc);
 }
@@ -99,21 +130,37 @@ sid_gcc_phat_set_reference (SidGccPhat *gcc, const gfloat *samples, gsize n)
   return transform (gcc, gcc->reference, samples, n);
 }
 
+/* The spectrum times the reference's conjugate, thinned for the inverse. */
+static gfloat *
+thin_cross_spectrum (SidGccPhat *gcc)
+{
+  gfloat *pairs = gcc->cross[0] + SID_LANES;
+  gsize n = 2 * gcc->n_bins, size = gcc->size / gcc->step;
+
+  gcc->kernels->cross (pairs, gcc->spectrum, gcc->reference, n);
+  for (guint turn = 1;; turn++, size /= 2) {
+    memset (pairs + n, 0, (size + 3 * SID_LANES - n) * sizeof (gfloat));
+    if (size == gcc->n_lags)
+      return pairs;
+
+    gfloat *thinned = gcc->cross[turn % 2] + SID_LANES;
+
+    n = size / 2 + 2;
+    gcc->kernels->halve (thinned, pairs, n);
+    pairs = thinned;
+  }
+}
+
 gboolean
 sid_gcc_phat_correlate (SidGccPhat *gcc, const gfloat *samples, gsize n)
 {
   const gboolean sounds = transform (gcc, gcc->spectrum, samples, n);
-  const gint size = gcc->size / gcc->step, half = gcc->reach + MARGIN;
-  const gfloat scale = 0.5f / (gcc->n_bins - 1);
 
-  gcc->kernels->cross (
-      gcc->cross, gcc->spectrum, gcc->reference, SID_PAD (2 * gcc->n_bins));
-  memset (gcc->cross + 2 * gcc->n_bins, 0,
-      (size + 2 - 2 * gcc->n_bins) * sizeof (gfloat));
   fftwf_execute_dft_c2r (
-      gcc->inverse, (fftwf_complex *) gcc->cross, gcc->samples);
-  for (gint lag = -half; lag <= half; lag++)
-    gcc->lags[half + lag] = scale * gcc->samples[lag < 0 ? size + lag : lag];
+      gcc->inverse, (fftwf_complex *) thin_cross_spectrum (gcc), gcc->samples);
+  sid_unwrap_lags (gcc->lags, gcc->samples, gcc->n_lags, gcc->reach + MARGIN);
+  gcc->kernels->multiply (
+      gcc->lags, gcc->lags, gcc->scales, 2 * (gcc->reach + MARGIN) + 1);
   return sounds;
 }
 
@@ -154,21 +201,17 @@ guint
 sid_gcc_phat_peaks (
     SidGccPhat *gcc, gfloat polarity, SidPeak *peaks, guint count)
 {
-  /* A peak halfway between two lags shows 2 / pi of its height at each. */
-  const gfloat least_shown = 0.6f;
   /* Lower peaks than this share of the highest are never the direct sound. */
-  const gfloat least_share = 0.3f;
+  const gfloat least = 0.25f * sid_gcc_phat_extreme (gcc, polarity);
   const gint half = gcc->reach + MARGIN;
-  const gfloat highest = sid_gcc_phat_extreme (gcc, polarity);
   gfloat *lags = gcc->samples + half;
   guint n = 0;
 
-  for (gint lag = -half; lag <= half; lag++)
-    lags[lag] = polarity * gcc->lags[half + lag];
+  memset (gcc->samples, 0, SID_PAD (2 * half + 1) * sizeof (gfloat));
+  gcc->kernels->add_scaled (gcc->samples, gcc->lags, polarity, 2 * half + 1);
   for (gint lag = -gcc->reach; lag <= gcc->reach; lag++) {
-    const gfloat rival = n == count ? peaks[n - 1].height : 0;
-
-    if (lags[lag] > least_shown * MAX (rival, least_share * highest) &&
+    if (lags[lag] > least &&
+        (n < count || lags[lag] > LEAST_SHOWN * peaks[n - 1].height) &&
         lags[lag] > lags[lag - 1] && lags[lag] >= lags[lag + 1]) {
       SidPeak peak = sid_interpolate_peak (gcc->kernels, lags, lag);
 

@@ -77,3 +77,10 @@ sid_interpolate_peak (
   }
   return top;
 }
+
+void
+sid_unwrap_lags (gfloat *lags, const gfloat *circle, gsize size, gsize half)
+{
+  memcpy (lags, circle + size - half, half * sizeof (gfloat));
+  memcpy (lags + half, circle, (half + 1) * sizeof (gfloat));
+}

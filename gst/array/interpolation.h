@@ -22,3 +22,7 @@ typedef struct
 /* The top of the hill on which signal[@index] is the highest sample. */
 SidPeak sid_interpolate_peak (
     const SidArrayKernels *kernels, const gfloat *signal, gint index);
+
+/* Lays out the lags from -@half to @half of a circular correlation of @size. */
+void sid_unwrap_lags (
+    gfloat *lags, const gfloat *circle, gsize size, gsize half);

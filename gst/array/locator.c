@@ -165,9 +165,7 @@ correlate (SidLocator *locator, guint row, guint n_others)
       (locator->n_lags + 2 - n_floats) * sizeof (gfloat));
   fftwf_execute_dft_c2r (
       locator->inverse, (fftwf_complex *) locator->pairs, locator->circle);
-  memcpy (locator->lags, locator->circle + locator->n_lags - half,
-      half * sizeof (gfloat));
-  memcpy (locator->lags + half, locator->circle, (half + 1) * sizeof (gfloat));
+  sid_unwrap_lags (locator->lags, locator->circle, locator->n_lags, half);
   return locator->lags + half;
 }
 

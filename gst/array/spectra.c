@@ -76,8 +76,9 @@ sid_spectra_new (guint rate, const guint *rows, guint n, gdouble look_ahead)
   for (guint i = 0; i < length; i++)
     spectra->window[i] = sinf (G_PI * (i + 0.5) / length);
   spectra->forward = sid_fft_forward (length);
-  spectra->samples = sid_floats_new (length);
-  spectra->pairs = sid_floats_new (length + 2);
+  spectra->forward_two = sid_fft_complex (length);
+  spectra->samples = sid_floats_new (2 * length);
+  spectra->pairs = sid_floats_new (2 * length + 2);
   spectra->history = (SidPowerHistory){ sid_floats_new (n_bins),
     sid_floats_new (n_bins), sid_floats_new (n_bins), sid_floats_new (n_bins) };
   allocate_steps (spectra);
@@ -134,6 +135,26 @@ sid_spectra_transform (
   fftwf_execute_dft_r2c (
       spectra->forward, spectra->samples, (fftwf_complex *) spectra->pairs);
   return spectra->pairs;
+}
+
+void
+sid_spectra_stack (
+    SidSpectra *spectra, const SidTape *tape, gint64 frame, gfloat *stack)
+{
+  const guint n_rows = spectra->size.n_rows, length = 2 * spectra->hop;
+  const gint64 position = frame * spectra->hop;
+
+  for (guint row = 0; row < n_rows; row += 2) {
+    spectra->kernels->join (spectra->samples,
+        sid_tape_at (tape, spectra->rows[row], position),
+        sid_tape_at (tape, spectra->rows[MIN (row + 1, n_rows - 1)], position),
+        spectra->window, length);
+    fftwf_execute_dft (spectra->forward_two, (fftwf_complex *) spectra->samples,
+        (fftwf_complex *) spectra->pairs);
+    memcpy (
+        spectra->pairs + 2 * length, spectra->pairs, sizeof (fftwf_complex));
+    spectra->kernels->part (stack, spectra->size, row, spectra->pairs, length);
+  }
 }
 
 /* Returns TRUE if the rows have changed. */
@@ -198,9 +219,7 @@ analyse (SidSpectra *spectra, const SidTape *tape, gint64 index)
 {
   const Frame frame = frame_at (spectra, index);
 
-  for (guint row = 0; row < spectra->size.n_rows; row++)
-    spectra->kernels->set_row (frame.stack, spectra->size, row,
-        sid_spectra_transform (spectra, tape, spectra->rows[row], index));
+  sid_spectra_stack (spectra, tape, index, frame.stack);
   spectra->kernels->mean_power (frame.power, frame.stack, spectra->size);
   if (is_whole (spectra, tape, index))
     follow_floor (spectra, frame.power);

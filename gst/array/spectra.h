@@ -39,7 +39,7 @@ typedef struct
   gint64 examined; /* steps */
   guint n_floor_frames;
   SidPowerHistory history;
-  fftwf_plan forward;
+  fftwf_plan forward, forward_two; /* for one row, and for two at once */
   SidStep *steps; /* a ring of steps_ahead + 1 */
   gfloat *store, *samples, *pairs;
 } SidSpectra;
@@ -69,3 +69,7 @@ const SidStep *sid_spectra_step (const SidSpectra *spectra, gint64 step);
  * valid until the next call. */
 const gfloat *sid_spectra_transform (
     SidSpectra *spectra, const SidTape *tape, guint row, gint64 frame);
+
+/* Writes the stack of any frame. */
+void sid_spectra_stack (
+    SidSpectra *spectra, const SidTape *tape, gint64 frame, gfloat *stack);

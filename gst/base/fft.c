@@ -3,26 +3,43 @@
 #include "base/memory.h"
 
 G_LOCK_DEFINE_STATIC (plans);
-static GHashTable *plans; /* by size, negative for the inverse */
 
-static fftwf_plan
-make_plan (gint signed_size)
+typedef enum
 {
-  const gint size = ABS (signed_size);
-  g_autoptr (SidFloats) samples = sid_floats_new (size);
-  g_autoptr (SidFloats) bins = sid_floats_new (size + 2);
+  FORWARD,
+  INVERSE,
+  COMPLEX,
+  N_KINDS,
+} Kind;
 
-  /* FFTW_MEASURE would cost more than it saves on any clip. */
-  if (signed_size > 0)
-    return fftwf_plan_dft_r2c_1d (
-        size, samples, (fftwf_complex *) bins, FFTW_ESTIMATE);
-  return fftwf_plan_dft_c2r_1d (
-      size, (fftwf_complex *) bins, samples, FFTW_ESTIMATE);
+static GHashTable *plans; /* by size * N_KINDS + kind */
+
+/* FFTW_MEASURE would cost more than it saves on any clip. */
+static fftwf_plan
+make_plan (Kind kind, gint size)
+{
+  const gsize n_floats = kind == COMPLEX ? 2 * (gsize) size : size + 2u;
+  g_autoptr (SidFloats) in = sid_floats_new (n_floats);
+  g_autoptr (SidFloats) out = sid_floats_new (n_floats);
+
+  switch (kind) {
+    case FORWARD:
+      return fftwf_plan_dft_r2c_1d (
+          size, in, (fftwf_complex *) out, FFTW_ESTIMATE);
+    case INVERSE:
+      return fftwf_plan_dft_c2r_1d (
+          size, (fftwf_complex *) in, out, FFTW_ESTIMATE);
+    default:
+      return fftwf_plan_dft_1d (size, (fftwf_complex *) in,
+          (fftwf_complex *) out, FFTW_FORWARD, FFTW_ESTIMATE);
+  }
 }
 
 static fftwf_plan
-shared_plan (gint signed_size)
+shared_plan (Kind kind, guint size)
 {
+  gpointer key = GSIZE_TO_POINTER ((gsize) size * N_KINDS + kind);
+
   G_LOCK (plans);
   if (!plans) {
     /* Our lock cannot cover the host program's own planning. */
@@ -30,11 +47,11 @@ shared_plan (gint signed_size)
     plans = g_hash_table_new (NULL, NULL);
   }
 
-  fftwf_plan plan = g_hash_table_lookup (plans, GINT_TO_POINTER (signed_size));
+  fftwf_plan plan = g_hash_table_lookup (plans, key);
 
   if (!plan) {
-    plan = make_plan (signed_size);
-    g_hash_table_insert (plans, GINT_TO_POINTER (signed_size), plan);
+    plan = make_plan (kind, (gint) size);
+    g_hash_table_insert (plans, key, plan);
   }
   G_UNLOCK (plans);
   return plan;
@@ -43,13 +60,19 @@ shared_plan (gint signed_size)
 fftwf_plan
 sid_fft_forward (guint size)
 {
-  return shared_plan ((gint) size);
+  return shared_plan (FORWARD, size);
 }
 
 fftwf_plan
 sid_fft_inverse (guint size)
 {
-  return shared_plan (-(gint) size);
+  return shared_plan (INVERSE, size);
+}
+
+fftwf_plan
+sid_fft_complex (guint size)
+{
+  return shared_plan (COMPLEX, size);
 }
 
 guint

@@ -4,6 +4,7 @@
 
 #define LANE_REAL(lane, unused) ((lane) & ~1)
 #define LANE_IMAGINARY(lane, unused) ((lane) | 1)
+#define LANE_OF_EVEN_PAIR(lane, unused) (2 * (lane) - (lane) % 2)
 
 /* A NaN fails both comparisons. */
 KERNEL_INLINE Vec
@@ -194,6 +195,25 @@ cross (gfloat *out, const gfloat *a, const gfloat *b, gsize n)
   }
 }
 
+static void
+halve (gfloat *out, const gfloat *in, gsize n)
+{
+  for (gsize i = 0; i < n; i += WIDTH) {
+    Vec sums[2];
+
+    UNROLL
+    for (gsize half = 0; half < 2; half++) {
+      const gfloat *at = in + 2 * i + half * WIDTH;
+
+      sums[half] =
+          vec_load (at) + 0.5f * (vec_load (at - 2) + vec_load (at + 2));
+    }
+    vec_store (out + i,
+        __builtin_shufflevector (
+            sums[0], sums[1], EACH_LANE (LANE_OF_EVEN_PAIR, 0)));
+  }
+}
+
 const SidArrayKernels SID_KERNEL_TABLE (sid_array_kernels) = { pick, multiply,
   add_scaled, add_filtered, fade_in, dot, dot_differences, range, count_outside,
-  whiten, cross };
+  whiten, cross, halve };

@@ -55,6 +55,9 @@ typedef struct
   void (*whiten) (gfloat *pairs, gsize n);
   /* a times the conjugate of b. */
   void (*cross) (gfloat *out, const gfloat *a, const gfloat *b, gsize n);
+  /* Writes the @n floats out[k] = in[2k] + (in[2k - 1] + in[2k + 1]) / 2, where
+   * k counts pairs. */
+  void (*halve) (gfloat *out, const gfloat *in, gsize n);
 } SidArrayKernels;
 
 SID_DECLARE_KERNELS (SidArrayKernels, sid_array_kernels)

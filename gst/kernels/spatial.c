@@ -40,6 +40,15 @@ store (gfloat *stack, gsize n_rows, gsize row, gsize bin, Complex z)
   vec_store (at + SID_LANES, z.im);
 }
 
+KERNEL_INLINE Complex
+load_pairs (const gfloat *pairs, gsize bin)
+{
+  const Vec a = vec_load (pairs + 2 * bin),
+            b = vec_load (pairs + 2 * bin + WIDTH);
+
+  return (Complex){ vec_even (a, b), vec_odd (a, b) };
+}
+
 KERNEL_INLINE void
 store_pairs (gfloat *pairs, gsize bin, Complex z)
 {
@@ -82,14 +91,30 @@ norm (Complex z)
 }
 
 static void
-set_row (gfloat *stack, SidStackSize size, guint row, const gfloat *pairs)
+join (gfloat *pairs, const gfloat *a, const gfloat *b, const gfloat *window,
+    gsize n)
+{
+  for (gsize i = 0; i < n; i += WIDTH)
+    store_pairs (pairs, i,
+        scaled ((Complex){ vec_load (a + i), vec_load (b + i) },
+            vec_load (window + i)));
+}
+
+/* A[k] = (Z[k] + Z*[n - k]) / 2 and B[k] = (Z[k] - Z*[n - k]) / 2i */
+static void
+part (gfloat *stack, SidStackSize size, guint row, const gfloat *pairs, gsize n)
 {
   for (gsize bin = 0; bin < size.n_bins; bin += WIDTH) {
-    const Vec a = vec_load (pairs + 2 * bin);
-    const Vec b = vec_load (pairs + 2 * bin + WIDTH);
+    const Complex z = load_pairs (pairs, bin);
+    const Complex backwards = load_pairs (pairs, n - bin - (WIDTH - 1));
+    const Complex mirror = { VEC_SWAP (backwards.re, WIDTH - 1),
+      VEC_SWAP (backwards.im, WIDTH - 1) };
 
     store (stack, size.n_rows, row, bin,
-        (Complex){ vec_even (a, b), vec_odd (a, b) });
+        (Complex){ (z.re + mirror.re) / 2, (z.im - mirror.im) / 2 });
+    if (row + 1 < size.n_rows)
+      store (stack, size.n_rows, row + 1, bin,
+          (Complex){ (z.im + mirror.im) / 2, (mirror.re - z.re) / 2 });
   }
 }
 
@@ -328,6 +353,6 @@ combine (gfloat *pairs, const gfloat *weights, const gfloat *frame,
   }
 }
 
-const SidSpatialKernels SID_KERNEL_TABLE (sid_spatial_kernels) = { set_row,
+const SidSpatialKernels SID_KERNEL_TABLE (sid_spatial_kernels) = { join, part,
   set_phasors, mean_power, follow_floor, weigh, accumulate, diagonal_sum,
   row_product, solve, combine };

@@ -45,9 +45,15 @@ typedef struct
 
 typedef struct
 {
-  /* Copies @pairs to one row. */
-  void (*set_row) (
-      gfloat *stack, SidStackSize size, guint row, const gfloat *pairs);
+  /* Makes @n complex numbers window[i] * (a[i] + i b[i]), so that one complex
+   * transform serves two microphones. @n is a multiple of SID_LANES. */
+  void (*join) (gfloat *pairs, const gfloat *a, const gfloat *b,
+      const gfloat *window, gsize n);
+
+  /* Parts their transform, of @n pairs and then the first again, into the rows
+   * @row and, if there is one, @row + 1. */
+  void (*part) (gfloat *stack, SidStackSize size, guint row,
+      const gfloat *pairs, gsize n);
 
   /* Sets bin k of one row to scale * e^(i k angle). */
   void (*set_phasors) (

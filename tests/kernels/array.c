@@ -135,6 +135,20 @@ test_phase_transform (gconstpointer isa)
     assert_near (cabs (out[2 * i] + I * out[2 * i + 1] - expected[i]), 0, 1e-6);
 }
 
+static void
+test_halve (gconstpointer isa)
+{
+  g_autoptr (SidFloats) in = random_floats (2 * ROOM, -1, 1);
+  gfloat out[ROOM];
+
+  KERNELS (isa)->halve (out, in + 2, N);
+  for (guint i = 0; i < N; i++) {
+    const gfloat *middle = in + 2 + i / 2 * 4 + i % 2;
+
+    assert_near (out[i], middle[0] + (middle[-2] + middle[2]) / 2, 1e-6);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -146,5 +160,6 @@ main (int argc, char **argv)
   add_test_for_each_isa ("/array/sums", test_sums);
   add_test_for_each_isa ("/array/range", test_range);
   add_test_for_each_isa ("/array/phase-transform", test_phase_transform);
+  add_test_for_each_isa ("/array/halve", test_halve);
   return g_test_run ();
 }

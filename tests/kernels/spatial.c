@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <complex.h>
 
+#include "base/fft.h"
 #include "kernels/spatial.h"
 #include "support/check.h"
 
@@ -42,17 +43,40 @@ pair (const gfloat *pairs, guint bin)
 }
 
 static void
-test_rows (gconstpointer isa)
+test_phasors (gconstpointer isa)
 {
   g_autoptr (SidFloats) stack = random_stack (ROWS);
-  g_autoptr (SidFloats) pairs = random_stack (1);
   const gdouble angle = g_test_rand_double_range (-3, 3);
 
-  KERNELS (isa)->set_row (stack, size, 3, pairs);
   KERNELS (isa)->set_phasors (stack, size, 4, angle, 2);
-  for (guint bin = 0; bin < BINS; bin++) {
-    assert_close (at (stack, ROWS, 3, bin), pair (pairs, bin), 0);
+  for (guint bin = 0; bin < BINS; bin++)
     assert_close (at (stack, ROWS, 4, bin), 2 * cexp (I * angle * bin), 1e-5);
+}
+
+static void
+test_two_in_one (gconstpointer isa)
+{
+  const guint n = 128;
+  g_autoptr (SidFloats) stack = random_stack (ROWS);
+  g_autoptr (SidFloats) signals = random_floats (2 * n, -1, 1);
+  g_autoptr (SidFloats) window = random_floats (n, 0, 1);
+  g_autoptr (SidFloats) joined = sid_floats_new (2 * n);
+  g_autoptr (SidFloats) pairs = sid_floats_new (2 * n + 2);
+
+  KERNELS (isa)->join (joined, signals, signals + n, window, n);
+  fftwf_execute_dft (sid_fft_complex (n), (gpointer) joined, (gpointer) pairs);
+  memcpy (pairs + 2 * n, pairs, 2 * sizeof (gfloat));
+  /* The last of these has no second row. */
+  for (guint row = 0; row < ROWS; row += 2)
+    KERNELS (isa)->part (stack, size, row, pairs, n);
+  for (guint k = 0; k < ROWS * BINS; k++) {
+    const guint row = k / BINS, bin = k % BINS;
+    complex double expected = 0;
+
+    for (guint i = 0; i < n; i++)
+      expected += window[i] * signals[row % 2 * n + i] *
+          cexp (-2 * I * G_PI * bin * i / n);
+    assert_close (at (stack, ROWS, row, bin), expected, 1e-4);
   }
 }
 
@@ -202,7 +226,7 @@ test_weights (gconstpointer isa)
     assert_near (history.smoothed[bin], leapt ? 0.7 * 2 + 0.3 * 100 : 2, 1e-4);
     assert_near (history.recent[bin], leapt ? 51 : 2, 1e-4);
     assert_near (onset[bin] * power[bin], leapt ? 1 - 5 * 2 / 100.0 : 0, 1e-5);
-    assert_near (sqrt (quiet[bin] * power[bin]), leapt ? 0.1 * 0.02 : 1, 1e-5);
+    assert_near (sqrtf (quiet[bin] * power[bin]), leapt ? 0.1 * 0.02 : 1, 1e-5);
   }
 }
 
@@ -210,7 +234,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  add_test_for_each_isa ("/spatial/rows", test_rows);
+  add_test_for_each_isa ("/spatial/phasors", test_phasors);
+  add_test_for_each_isa ("/spatial/two-in-one", test_two_in_one);
   add_test_for_each_isa ("/spatial/products", test_products);
   add_test_for_each_isa ("/spatial/accumulate", test_accumulate);
   add_test_for_each_isa ("/spatial/solve", test_solve);
