@@ -22,7 +22,9 @@ add_project_arguments(
   '-DVERSION="@0@"'.format(meson.project_version()),
   '-DPACKAGE="@0@"'.format(meson.project_name()),
   '-fvisibility=hidden',
+  # Neither changes a result; they let loops with roots, MIN and MAX vectorise.
   '-fno-math-errno',
+  '-fno-trapping-math',
   # GObject's callbacks have fixed signatures, and its tables end in { NULL }.
   '-Wno-unused-parameter',
   '-Wno-missing-field-initializers',

@@ -16,7 +16,7 @@ const SidOption sid_decision_options[] = {
       "The least confidence at which a name is given"),
   SID_DOUBLE_OPTION ("stranger-prior", stranger_prior, 0.3, 0.001, 0.999,
       "The share of speech that is expected from people who are not enrolled"),
-  SID_DOUBLE_OPTION ("min-speech", min_speech, 0.1, 0, 60,
+  SID_DOUBLE_OPTION ("min-speech", min_speech, 0.2, 0, 60,
       "With fewer seconds of speech the answer is no-speech, except in a "
       "closed set"),
   SID_BOOLEAN_OPTION (

@@ -100,7 +100,7 @@ void
 sid_front_end_free (SidFrontEnd *self)
 {
   sid_analyser_free (self->analyser);
-  g_free (self->detector);
+  g_clear_pointer (&self->detector, sid_speech_detector_free);
   g_clear_pointer (&self->normaliser, sid_normaliser_free);
   sid_rows_clear (&self->rows);
   sid_rows_clear (&self->energies);
@@ -171,13 +171,18 @@ derive (SidFrontEnd *self, gboolean finished)
 }
 
 static void
-detect (SidFrontEnd *self, const gfloat *log_powers)
+detect (SidFrontEnd *self, const gfloat *log_powers, guint n_frames)
 {
-  const gboolean speech = sid_speech_detector_step (self->detector, log_powers);
-  const gint64 frame = self->detector_steps++ - SID_DETECTOR_DELAY;
+  G_STATIC_ASSERT (SID_ANALYSER_BLOCK <= SID_DETECTOR_BLOCK);
+  gboolean speech[SID_DETECTOR_BLOCK];
 
-  if (frame >= 0 && !speech)
-    sid_rows_at (&self->rows, frame)[self->flag] = 0;
+  sid_speech_detector_run (self->detector, log_powers, n_frames, speech);
+  for (guint f = 0; f < n_frames; f++) {
+    const gint64 frame = self->detector_steps++ - SID_DETECTOR_DELAY;
+
+    if (frame >= 0 && !speech[f])
+      sid_rows_at (&self->rows, frame)[self->flag] = 0;
+  }
 }
 
 /* Whether @frame is among the quietest of those from @from to @to. */
@@ -280,11 +285,9 @@ analyse (SidFrontEnd *self)
     row[self->flag] = row[self->statics] > SID_SILENT_LOG_ENERGY;
     if (self->drop_window)
       *sid_rows_append (&self->energies, 1) = row[self->statics];
-    if (self->detector)
-      detect (self,
-          sid_analyser_detector_bands (self->analyser) +
-              f * SID_DETECTOR_BANDS);
   }
+  if (self->detector)
+    detect (self, sid_analyser_detector_bands (self->analyser), n_frames);
   self->derived[0] += n_frames;
   self->n_samples -= n_frames * self->step;
   memmove (samples, samples + n_frames * self->step,
@@ -330,9 +333,8 @@ void
 sid_front_end_finish (SidFrontEnd *self)
 {
   sid_rows_append (&self->rows, self->options.delta_reach);
-  for (guint i = 0;
-       self->detector && self->derived[0] > 0 && i < SID_DETECTOR_DELAY; i++)
-    detect (self, NULL);
+  if (self->detector)
+    detect (self, NULL, SID_DETECTOR_DELAY);
   derive (self, TRUE);
   pack (self, TRUE);
   if (self->normaliser)

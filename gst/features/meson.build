@@ -10,4 +10,5 @@ engine_sources += files(
   'normaliser.c',
   'rows.c',
   'speech-detector.c',
+  'speech-detector-weights.c',
 )

@@ -1,184 +1,152 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "features/speech-detector.h"
-
-#include <math.h>
-#include <stdlib.h>
+#include "features/rows.h"
+#include "kernels/matrix.h"
 
 #define BANDS SID_DETECTOR_BANDS
-/* Levels are small integers, whose loops the compiler can vectorise. */
-#define DB 16
-#define HISTORY 32
 
-#define SMOOTHING_REACH 2
-#define CHANGE_DISTANCE 6
-#define LIVELY_LAG (SMOOTHING_REACH + CHANGE_DISTANCE)
-/* A frame needs this many lively ones among the latest LIVELY_SPAN. */
-#define LIVELY_NEEDED 3
-#define LIVELY_SPAN 48
+/* The weights were trained with these values. Levels are natural logs. */
+#define SMOOTHING 0.3f
+#define FLOOR_RISE 0.015f /* per frame */
+#define MOST_RISE 6.f
+#define MOST_DEPTH 10.f
+#define MOST_CHANGE 2.f
 
-/* The floor is the lowest smoothed level of the last two seconds. */
-#define FLOOR_BLOCKS 8
-#define FLOOR_BLOCK_FRAMES 25
-
-/* What steady noise does by chance is not counted. */
-#define CHANCE_RISE (9 * DB / 2)
-#define CHANCE_CHANGE (3 * DB)
-/* Sums over the bands. */
-#define RISE_NEEDED (5 * DB)
-#define CHANGE_NEEDED (4 * DB)
-
-/* A band is excited if it stands this far above the floor, and is not just
- * leakage from the loudest that does. */
-#define EXCITED_RISE (5 * DB)
-#define LEAKAGE (30 * DB)
-#define EXCITED_NEEDED 3
-/* Less than this per excited band over two frames is a machine's tone. */
-#define FROZEN_CHANGE (DB / 4)
-
-typedef struct
+/* A layer sums over @taps rows of its input, @distance apart. */
+static const struct
 {
-  gint16 band[BANDS];
-} Levels;
+  guint inputs, taps, distance, outputs;
+} layers[] = {
+  { 3 * BANDS, 1, 1, 32 }, { 32, 4, 2, 16 }, { 16, 5, 4, 16 },
+  { 16, 4, 12, 16 },
+  { 16, 1, 1, SID_LANES }, /* the first output is the log odds of speech */
+};
+
+#define N_LAYERS G_N_ELEMENTS (layers)
 
 struct _SidSpeechDetector
 {
-  guint64 frame; /* starts at HISTORY, so that the past has an index */
-  Levels raw[HISTORY], smooth[HISTORY];
-  Levels block_floors[FLOOR_BLOCKS], floor;
-  guint64 broadband, lively; /* a bit per frame, the latest lowest */
+  const SidMatrixKernels *kernels;
+  gboolean has_begun;
+  gfloat previous[BANDS], smooth[BANDS], floor[BANDS];
+  SidRows
+      rows[N_LAYERS + 1]; /* each layer's input, and the last one's output */
 };
 
-#define AGO(self, ring, frames) \
-  (&(self)->ring[((self)->frame - (frames)) % HISTORY])
+static guint
+history_of (guint layer)
+{
+  return layer < N_LAYERS ? (layers[layer].taps - 1) * layers[layer].distance
+                          : 0;
+}
 
 SidSpeechDetector *
 sid_speech_detector_new (void)
 {
-  return g_new0 (SidSpeechDetector, 1);
+  SidSpeechDetector *self = g_new (SidSpeechDetector, 1);
+
+  self->kernels = sid_matrix_kernels (sid_isa_best ());
+  for (guint i = 0; i <= N_LAYERS; i++)
+    sid_rows_init (&self->rows[i], i ? layers[i - 1].outputs : layers[0].inputs,
+        history_of (i) + SID_DETECTOR_BLOCK);
+  sid_speech_detector_reset (self);
+  return self;
+}
+
+void
+sid_speech_detector_free (SidSpeechDetector *self)
+{
+  for (guint i = 0; i <= N_LAYERS; i++)
+    sid_rows_clear (&self->rows[i]);
+  g_free (self);
+}
+
+static void
+append_zeros (SidRows *rows, guint n)
+{
+  memset (sid_rows_append (rows, n), 0, n * rows->stride * sizeof (gfloat));
 }
 
 void
 sid_speech_detector_reset (SidSpeechDetector *self)
 {
-  self->frame = self->broadband = self->lively = 0;
+  self->has_begun = FALSE;
+  for (guint i = 0; i <= N_LAYERS; i++) {
+    sid_rows_restart (&self->rows[i], 0);
+    append_zeros (&self->rows[i], history_of (i));
+  }
 }
 
 static void
-take_frame (SidSpeechDetector *self, const gfloat *log_powers)
+describe_frame (SidSpeechDetector *restrict self, const gfloat *restrict levels,
+    gfloat *restrict out)
 {
-  Levels levels = *AGO (self, raw, 0);
+  gfloat loudest = levels[0];
 
-  for (guint b = 0; log_powers && b < BANDS; b++)
-    levels.band[b] = (gint16) (log_powers[b] * (gfloat) (10 * DB / G_LN10));
-  if (self->frame == 0) {
-    for (guint i = 0; i < HISTORY; i++)
-      self->raw[i] = self->smooth[i] = levels;
-    for (guint b = 0; b < BANDS; b++)
-      self->floor.band[b] = G_MAXINT16 / 2;
-    for (guint i = 0; i < FLOOR_BLOCKS; i++)
-      self->block_floors[i] = self->floor;
-    self->frame = HISTORY - 1;
-  }
-  self->frame++;
-  *AGO (self, raw, 0) = levels;
-
-  for (guint i = 1; i <= 2 * SMOOTHING_REACH; i++) {
-    for (guint b = 0; b < BANDS; b++)
-      levels.band[b] += AGO (self, raw, i)->band[b];
-  }
-  for (guint b = 0; b < BANDS; b++)
-    levels.band[b] /= 2 * SMOOTHING_REACH + 1;
-  *AGO (self, smooth, SMOOTHING_REACH) = levels;
-}
-
-static void
-lower_to (Levels *restrict levels, const Levels *restrict other)
-{
-  for (guint b = 0; b < BANDS; b++)
-    levels->band[b] = MIN (levels->band[b], other->band[b]);
-}
-
-static void
-track_floor (SidSpeechDetector *self)
-{
-  const Levels *latest = AGO (self, smooth, SMOOTHING_REACH);
-  Levels *block =
-      &self->block_floors[self->frame / FLOOR_BLOCK_FRAMES % FLOOR_BLOCKS];
-
-  if (self->frame % FLOOR_BLOCK_FRAMES == 0) {
-    *block = self->floor = *latest;
-    for (guint i = 0; i < FLOOR_BLOCKS; i++)
-      lower_to (&self->floor, &self->block_floors[i]);
-  }
-  lower_to (block, latest);
-  lower_to (&self->floor, latest);
-}
-
-static gint
-rise_above_floor (const SidSpeechDetector *self, const Levels *levels)
-{
-  gint sum = 0;
-
-  for (guint b = 0; b < BANDS; b++)
-    sum += MAX (levels->band[b] - self->floor.band[b] - CHANCE_RISE, 0);
-  return sum;
-}
-
-static gint
-change_between (const Levels *one, const Levels *other)
-{
-  gint sum = 0;
-
-  for (guint b = 0; b < BANDS; b++)
-    sum += MAX (abs (one->band[b] - other->band[b]) - CHANCE_CHANGE, 0);
-  return sum;
-}
-
-/* Whether the frame @lag ago excites several bands, and they move. */
-static gboolean
-is_broadband (const SidSpeechDetector *self, guint lag)
-{
-  const Levels *now = AGO (self, raw, lag);
-  const Levels *before = AGO (self, raw, lag + 1),
-               *after = AGO (self, raw, lag - 1);
-  gint16 risen[BANDS], loudest = G_MININT16, count = 0, movement = 0;
-
+  for (guint b = 0; b < BANDS && !self->has_begun; b++)
+    self->previous[b] = self->smooth[b] = self->floor[b] = levels[b];
+  self->has_begun = TRUE;
+  for (guint b = 1; b < BANDS; b++)
+    loudest = MAX (loudest, levels[b]);
   for (guint b = 0; b < BANDS; b++) {
-    risen[b] = now->band[b] > self->floor.band[b] + EXCITED_RISE ? now->band[b]
-                                                                 : G_MININT16;
-    loudest = MAX (loudest, risen[b]);
-  }
-  for (guint b = 0; b < BANDS; b++) {
-    const gint16 excited = risen[b] > MAX (loudest - LEAKAGE, G_MININT16);
+    self->smooth[b] += SMOOTHING * (levels[b] - self->smooth[b]);
+    self->floor[b] = MIN (self->smooth[b], self->floor[b] + FLOOR_RISE);
 
-    count += excited;
-    movement += excited * MIN (abs (after->band[b] - before->band[b]), DB);
+    const gfloat rise = levels[b] - self->floor[b], depth = loudest - levels[b];
+    const gfloat change = levels[b] - self->previous[b];
+
+    out[b] = MIN (MAX (rise, 0.f), MOST_RISE) * (2 / MOST_RISE);
+    out[BANDS + b] = 1 - MIN (depth, MOST_DEPTH) * (2 / MOST_DEPTH);
+    out[2 * BANDS + b] =
+        MIN (MAX (change, -MOST_CHANGE), MOST_CHANGE) / MOST_CHANGE;
+    self->previous[b] = levels[b];
   }
-  return count >= EXCITED_NEEDED && movement > count * FROZEN_CHANGE;
 }
 
-gboolean
-sid_speech_detector_step (SidSpeechDetector *self, const gfloat *log_powers)
+/* The rows of a layer's input that are still needed start with its history. */
+static void
+run_layer (
+    SidSpeechDetector *self, guint index, const gfloat *weights, guint n_frames)
 {
-  /* A click is broadband too, but for fewer frames than are smoothed. */
-  const guint64 sustained = (1u << (2 * SMOOTHING_REACH + 1)) - 1;
+  const gsize inputs = layers[index].inputs, outputs = layers[index].outputs;
+  SidRows *in = &self->rows[index];
+  gfloat *out = sid_rows_append (in + 1, n_frames);
 
-  take_frame (self, log_powers);
-  if (log_powers && self->frame >= HISTORY + 2 * SMOOTHING_REACH)
-    track_floor (self);
-  self->broadband =
-      self->broadband << 1 | is_broadband (self, LIVELY_LAG - SMOOTHING_REACH);
+  for (gsize tap = 0; tap < layers[index].taps; tap++) {
+    self->kernels->multiply (&(SidProduct){ .rows = n_frames,
+        .inner = inputs,
+        .columns = outputs,
+        .left = sid_rows_at (in, in->needed + tap * layers[index].distance),
+        .left_stride = inputs,
+        .left_step = 1,
+        .right = weights + tap * inputs * outputs,
+        .right_stride = outputs,
+        .start = tap ? out : weights + layers[index].taps * inputs * outputs,
+        .start_stride = tap ? outputs : 0,
+        .out = out,
+        .out_stride = outputs });
+  }
+  in->needed += n_frames;
+  for (gsize i = 0; i < n_frames * outputs; i++)
+    out[i] = MAX (out[i], 0.f);
+}
 
-  const Levels *judged = AGO (self, smooth, LIVELY_LAG);
-  const gboolean lively = (self->broadband & sustained) == sustained &&
-      change_between (judged,
-          AGO (self, smooth, LIVELY_LAG - CHANGE_DISTANCE)) > CHANGE_NEEDED &&
-      change_between (judged,
-          AGO (self, smooth, LIVELY_LAG + CHANGE_DISTANCE)) > CHANGE_NEEDED;
+void
+sid_speech_detector_run (SidSpeechDetector *self, const gfloat *log_powers,
+    guint n_frames, gboolean *speech)
+{
+  const gfloat *weights = sid_speech_detector_weights;
+  SidRows *odds = &self->rows[N_LAYERS];
 
-  self->lively = (self->lively << 1 | lively) &
-      ((G_GUINT64_CONSTANT (1) << LIVELY_SPAN) - 1);
-  return __builtin_popcountll (self->lively) >= LIVELY_NEEDED &&
-      rise_above_floor (self, AGO (self, smooth, SID_DETECTOR_DELAY)) >
-      RISE_NEEDED;
+  if (!log_powers)
+    append_zeros (self->rows, n_frames);
+  for (gsize f = 0; log_powers && f < n_frames; f++)
+    describe_frame (
+        self, log_powers + f * BANDS, sid_rows_append (self->rows, 1));
+  for (guint i = 0; i < N_LAYERS; i++) {
+    run_layer (self, i, weights, n_frames);
+    weights += (layers[i].taps * layers[i].inputs + 1) * layers[i].outputs;
+  }
+  for (guint f = 0; f < n_frames; f++)
+    speech[f] = *sid_rows_at (odds, odds->needed++) > 0;
 }

@@ -1,11 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Tells speech from pauses, steady noise and tones, at any gain.
+/* Tells speech from pauses, fans, hum, clicks and tones, at any gain.
  *
- * A frame is speech if it stands above the noise floor and has "lively" frames
- * near it: ones that are broadband and differ from what comes shortly before
- * and shortly after. A fan or hum is the floor; one that starts or stops
- * differs on one side only; a beep is narrow, or frozen. Its constants count
- * frames, and suit a step of about 10 ms. */
+ * A small causal network looks at 0.6 s of band energies: how far each stands
+ * above its noise floor, how far below the loudest band, and how it changes. It
+ * counts in frames, and suits a step of about 10 ms. */
 #pragma once
 
 #include <glib.h>
@@ -14,16 +12,20 @@
 #define SID_DETECTOR_LOW_HZ 80
 #define SID_DETECTOR_HIGH_HZ 4000
 
-/* Frames by which the answer lags. */
-#define SID_DETECTOR_DELAY 14
+/* Frames by which the answer lags, and the most in one call. */
+#define SID_DETECTOR_DELAY 10
+#define SID_DETECTOR_BLOCK 24
+
+/* Layer by layer: a row for each input of each tap, then the biases. */
+extern const gfloat sid_speech_detector_weights[];
 
 typedef struct _SidSpeechDetector SidSpeechDetector;
 
-/* Free with g_free(). */
 SidSpeechDetector *sid_speech_detector_new (void);
+void sid_speech_detector_free (SidSpeechDetector *detector);
 void sid_speech_detector_reset (SidSpeechDetector *detector);
 
-/* Takes a frame's natural logs of band power, or NULL past the end of the
- * stream. Returns whether the frame SID_DETECTOR_DELAY before it is speech. */
-gboolean sid_speech_detector_step (
-    SidSpeechDetector *detector, const gfloat *log_powers);
+/* Takes rows of natural logs of band power, or NULL past the end of the stream.
+ * For each, @speech says whether the frame SID_DETECTOR_DELAY before it is. */
+void sid_speech_detector_run (SidSpeechDetector *detector,
+    const gfloat *log_powers, guint n_frames, gboolean *speech);
