@@ -38,6 +38,7 @@ enum
   PROP_BACKGROUND,
   PROP_SPEECH,
   PROP_POST_MESSAGES,
+  PROP_ASYNC,
   PROP_FIRST_OPTION,
 };
 
@@ -70,7 +71,7 @@ struct _GstGmmEnroll
   /* Object lock */
   gchar *strings[N_STRINGS];
   gdouble wanted_speech;
-  gboolean post_messages;
+  gboolean post_messages, async;
   SidTrainOptions training;
   guint32 set_options; /* a bit for each that overrides the recipe */
   SidFeatureOptions features;
@@ -79,6 +80,8 @@ struct _GstGmmEnroll
   gboolean closed; /* takes no more speech */
   gboolean finished, playing; /* EOS is posted when both hold */
   guint32 eos_seqnum;
+
+  gint awaits_data; /* atomic: the change to PAUSED is not complete */
 };
 
 G_DEFINE_TYPE (GstGmmEnroll, gst_gmm_enroll, GST_TYPE_ELEMENT)
@@ -122,6 +125,7 @@ void
 gst_gmm_enroll_set_collector (
     GstGmmEnroll *self, GstGmmEnrollCollector collector, gpointer data)
 {
+  g_object_set (self, "async", FALSE, NULL);
   self->collector = collector;
   self->collector_data = data;
 }
@@ -242,6 +246,31 @@ take_speech (GstGmmEnroll *self)
     speech->frames[microphone] = frames;
   }
   return speech;
+}
+
+static void
+complete_state_change (GstElement *element, gpointer data)
+{
+  GST_STATE_LOCK (element);
+  GST_OBJECT_LOCK (element);
+  const gboolean pending = GST_STATE_RETURN (element) == GST_STATE_CHANGE_ASYNC;
+  GST_OBJECT_UNLOCK (element);
+  if (pending) {
+    gst_element_continue_state (element, GST_STATE_CHANGE_SUCCESS);
+    gst_element_post_message (element,
+        gst_message_new_async_done (GST_OBJECT (element), GST_CLOCK_TIME_NONE));
+  }
+  GST_STATE_UNLOCK (element);
+}
+
+/* Like any sink, we reach PAUSED with the first data. A pipeline whose last
+ * element to get there is not a sink can lose its EOS message. */
+static void
+preroll (GstGmmEnroll *self)
+{
+  if (g_atomic_int_exchange (&self->awaits_data, FALSE))
+    gst_element_call_async (
+        GST_ELEMENT (self), complete_state_change, NULL, NULL);
 }
 
 /* Sets one of the two conditions for EOS. */
@@ -365,6 +394,7 @@ gst_gmm_enroll_chain (GstPad *base_pad, GstObject *parent, GstBuffer *buffer)
   GST_OBJECT_UNLOCK (self);
 
   gst_buffer_unref (buffer);
+  preroll (self);
   if (error)
     gst_speaker_post_error (self, error);
   if (progress)
@@ -432,6 +462,8 @@ gst_gmm_enroll_sink_event (GstPad *base_pad, GstObject *parent, GstEvent *event)
   gst_event_unref (event);
   if (error)
     gst_speaker_post_error (self, error);
+  if (type == GST_EVENT_EOS || type == GST_EVENT_GAP)
+    preroll (self);
   if (type == GST_EVENT_EOS)
     finish_when_all_done (self);
   return error == NULL;
@@ -522,6 +554,16 @@ gst_gmm_enroll_change_state (GstElement *element, GstStateChange transition)
       GST_ELEMENT_CLASS (gst_gmm_enroll_parent_class)
           ->change_state (element, transition);
 
+  gboolean async;
+
+  g_object_get (self, "async", &async, NULL);
+  if (transition == GST_STATE_CHANGE_READY_TO_PAUSED && async &&
+      result == GST_STATE_CHANGE_SUCCESS) {
+    g_atomic_int_set (&self->awaits_data, TRUE);
+    gst_element_post_message (
+        element, gst_message_new_async_start (GST_OBJECT (element)));
+    return GST_STATE_CHANGE_ASYNC;
+  }
   if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING) {
     post_eos_when_due (self, &self->playing);
   } else if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED) {
@@ -529,6 +571,7 @@ gst_gmm_enroll_change_state (GstElement *element, GstStateChange transition)
     self->playing = FALSE;
     GST_OBJECT_UNLOCK (self);
   } else if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
+    g_atomic_int_set (&self->awaits_data, FALSE);
     forget_speech (self);
   }
   return result;
@@ -547,6 +590,8 @@ gst_gmm_enroll_set_property (
     self->wanted_speech = g_value_get_double (value);
   else if (id == PROP_POST_MESSAGES)
     self->post_messages = g_value_get_boolean (value);
+  else if (id == PROP_ASYNC)
+    self->async = g_value_get_boolean (value);
   else if (gst_speaker_set_option (
                sid_train_options, &self->training, value, pspec))
     self->set_options |= 1u << (id - PROP_FIRST_OPTION);
@@ -566,6 +611,8 @@ gst_gmm_enroll_get_property (
     g_value_set_double (value, self->wanted_speech);
   else if (id == PROP_POST_MESSAGES)
     g_value_set_boolean (value, self->post_messages);
+  else if (id == PROP_ASYNC)
+    g_value_set_boolean (value, self->async);
   else
     gst_speaker_get_option (sid_train_options, &self->training, value, pspec);
   GST_OBJECT_UNLOCK (self);
@@ -607,6 +654,10 @@ install_properties (GObjectClass *klass)
   g_object_class_install_property (klass, PROP_POST_MESSAGES,
       g_param_spec_boolean ("post-messages", "Post messages",
           "Post speaker-enroll messages", TRUE, GST_SPEAKER_PARAM_PLAYING));
+  g_object_class_install_property (klass, PROP_ASYNC,
+      g_param_spec_boolean ("async", "Async",
+          "Reach PAUSED only when data arrives, as other sinks do", TRUE,
+          flags));
   gst_speaker_install_options (
       klass, sid_train_options, PROP_FIRST_OPTION, flags);
 }
@@ -639,6 +690,6 @@ static void
 gst_gmm_enroll_init (GstGmmEnroll *self)
 {
   sid_options_init (sid_train_options, &self->training);
-  self->post_messages = TRUE;
+  self->post_messages = self->async = TRUE;
   GST_OBJECT_FLAG_SET (self, GST_ELEMENT_FLAG_SINK);
 }

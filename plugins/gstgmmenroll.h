@@ -14,6 +14,7 @@ typedef void (*GstGmmEnrollCollector) (SidSpeech *speech, gpointer data);
 
 /* Makes the element hand its speech to @collector and leave the roster alone,
  * so that many recordings can go into one transaction. Frame k of the speech
- * starts k steps into the stream. Call it in NULL or READY. */
+ * starts k steps into the stream. Such an element does not preroll, so it may
+ * join a playing bin. Call it in NULL or READY. */
 void gst_gmm_enroll_set_collector (
     GstGmmEnroll *enroll, GstGmmEnrollCollector collector, gpointer data);

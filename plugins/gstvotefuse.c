@@ -7,7 +7,7 @@
  * the same running time are fused; the output has the speakers that all inputs
  * share. In a live pipeline, a branch that is late is left out.
  *
- * pipelines/upc-df.sh shows it with three microphones.
+ * pipelines/launch/upc-df-identify.sh shows it with three microphones.
  */
 #include "common/gstspeakerproperties.h"
 #include "common/gstspeakerscores.h"

@@ -57,6 +57,10 @@ add_trial (Derivatives *sum, gdouble weight, guint term, const gdouble *terms,
   const gdouble sharpness = sid_scores_sharpness (layout, scores->speech),
                 length = logf (scores->speech);
   const gdouble offset = terms[OFFSET] + terms[LENGTH_OFFSET] * length;
+  /* The prior is shared among those who are left. */
+  if (absent != SID_NOBODY)
+    stranger += log1p (-1.0 / layout->n_speakers);
+
   const guint best =
       sid_best_speaker (scores->values, layout->n_speakers, absent);
   const gdouble largest =

@@ -48,12 +48,6 @@ struct _SidWindows
   SidScores *record;
 };
 
-static guint
-greatest_common_divisor (guint a, guint b)
-{
-  return b ? greatest_common_divisor (b, a % b) : a;
-}
-
 static gboolean
 choose_blocks (SidWindows *self, GError **error)
 {
@@ -68,7 +62,9 @@ choose_blocks (SidWindows *self, GError **error)
   self->window = MAX (lround (options->window / frame_seconds), 1);
   self->hop = options->hop > 0 ? MAX (lround (options->hop / frame_seconds), 1)
                                : self->window;
-  self->block = greatest_common_divisor (self->window, self->hop);
+  self->block = self->window;
+  while (self->window % self->block || self->hop % self->block)
+    self->block--;
   self->n_blocks = self->window / self->block;
   /* Pruning follows one speaker through a whole utterance. */
   self->setup.scoring.prune = 0;

@@ -106,11 +106,12 @@ void
 sid_pruning_add (SidPruning *self, const gfloat *likelihoods, gsize stride,
     guint n_frames, gdouble *totals)
 {
-  const gboolean *wanted = sid_pruning_wanted (self, &n_frames);
   const gboolean probing = is_probing (self);
+  const gboolean *wanted = probing ? self->present : self->contending;
+  const gboolean any_scored = probing || self->n_contenders > 1;
 
   for (guint s = 0; s < self->n_speakers; s++) {
-    if (wanted && wanted[s]) {
+    if (any_scored && wanted[s]) {
       gdouble total = totals[s], probe_total = self->probe_totals[s];
 
       for (guint f = 0; f < n_frames; f++) {
@@ -121,8 +122,9 @@ sid_pruning_add (SidPruning *self, const gfloat *likelihoods, gsize stride,
       if (probing)
         self->probe_totals[s] = probe_total;
     } else if (self->present[s]) {
-      add_skipped (self, s, wanted ? likelihoods + self->leader * stride : NULL,
-          n_frames, &totals[s]);
+      add_skipped (self, s,
+          any_scored ? likelihoods + self->leader * stride : NULL, n_frames,
+          &totals[s]);
     }
   }
   self->n_frames += n_frames;
