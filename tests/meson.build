@@ -9,6 +9,8 @@ test_env = environment({
 support_library = static_library('test-support',
   'support/check.c',
   'support/scene.c',
+  'support/slow-gmm.c',
+  'support/streams.c',
   dependencies: [element_dep, gst_check_dep])
 support_dep = declare_dependency(link_with: support_library,
   include_directories: '.',
@@ -16,10 +18,18 @@ support_dep = declare_dependency(link_with: support_library,
 
 # GLib test programs, each made from the C file of that name.
 c_tests = [
+  'elements/ffbank',
   'elements/gccphatbeam',
+  'elements/gmmenroll',
+  'elements/gmmscore',
+  'elements/votefuse',
   'engines/array-shape',
   'engines/beam',
+  'engines/decisions',
   'engines/delay-and-sum',
+  'engines/front-end',
+  'engines/scoring',
+  'engines/training',
   'kernels/array',
   'kernels/elementwise',
   'kernels/matrix',

@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Decisions, fusion and calibration. */
+#include "decisions/calibration.h"
+#include "decisions/fusion.h"
+#include "support/check.h"
+
+static const SidScoreLayout ranks = { 3, 0, FALSE }, ratios = { 3, 0, TRUE };
+
+static SidScores *
+new_scores (gfloat speech, gfloat a, gfloat b, gfloat c)
+{
+  SidScores *scores = g_malloc0 (SID_SCORES_SIZE (&ranks));
+
+  scores->speech = speech;
+  memcpy (scores->values, (gfloat[]){ a, b, c }, 3 * sizeof (gfloat));
+  return scores;
+}
+
+static void
+test_bayes_rule (void)
+{
+  SidDecisionOptions options = {
+    .threshold = 0.7, .stranger_prior = 0.25, .min_speech = 0.2
+  };
+  g_autofree SidScores *scores = new_scores (1, 0, 2, 1);
+  const gdouble posterior =
+      0.25 * exp (2) / (0.25 + 0.25 * (1 + exp (2) + exp (1)));
+  SidDecision decision = sid_decide (scores, &ratios, &options);
+
+  g_assert_cmpint (decision.status, ==, SID_STATUS_UNKNOWN);
+  assert_near (decision.confidence, 1 - posterior, 1e-6);
+
+  options.threshold = 0.5;
+  decision = sid_decide (scores, &ratios, &options);
+  g_assert_cmpint (decision.status, ==, SID_STATUS_IDENTIFIED);
+  g_assert_cmpuint (decision.best, ==, 1);
+  g_assert_cmpuint (decision.runner_up, ==, 2);
+  assert_near (decision.confidence, posterior, 1e-6);
+
+  scores->speech = 0.1f;
+  g_assert_cmpint (
+      sid_decide (scores, &ratios, &options).status, ==, SID_STATUS_NO_SPEECH);
+  options.closed_set = TRUE;
+  assert_near (sid_decide (scores, &ratios, &options).confidence,
+      exp (2) / (1 + exp (2) + exp (1)), 1e-6);
+  scores->speech = 0;
+  g_assert_cmpint (
+      sid_decide (scores, &ranks, &options).status, ==, SID_STATUS_NO_SPEECH);
+}
+
+/* UPC's equation 6, for every way in which three microphones can vote. */
+static void
+test_majority (void)
+{
+  const guint places[] = { 0, 1, 2 };
+
+  for (guint pattern = 0; pattern < 27; pattern++) {
+    const guint votes[] = { pattern % 3, pattern / 3 % 3, pattern / 9 };
+    g_autofree SidScores *out = new_scores (0, 0, 0, 0);
+    SidVoter voters[3];
+
+    for (guint i = 0; i < 3; i++)
+      voters[i] = (SidVoter){ new_scores (1, votes[i] == 0, votes[i] == 1,
+                                  votes[i] == 2),
+        &ranks, places, 1 };
+    sid_fuse (SID_FUSION_MAJORITY, voters, 3, &ranks, out);
+    g_assert_cmpuint (sid_best_speaker (out->values, 3, SID_NOBODY), ==,
+        votes[1] == votes[2] ? votes[1] : votes[0]);
+    for (guint i = 0; i < 3; i++)
+      g_free ((gpointer) voters[i].scores);
+  }
+}
+
+static void
+test_sum (void)
+{
+  const guint straight[] = { 0, 1, 2 }, reversed[] = { 2, 1, 0 };
+  g_autofree SidScores *one = new_scores (1, 4, 0, 0);
+  g_autofree SidScores *other = new_scores (1, 8, 4, 0);
+  g_autofree SidScores *silent = new_scores (0, 0, 0, 0);
+  g_autofree SidScores *out = new_scores (0, 0, 0, 0);
+
+  other->direction = (SidDirection){ 0.5f, 90 };
+  sid_fuse (SID_FUSION_SUM,
+      (SidVoter[]){ { silent, &ranks, straight, 5 },
+          { one, &ranks, straight, 1 }, { other, &ranks, reversed, 3 } },
+      3, &ranks, out);
+  g_assert_cmpmem (out->values, 3 * sizeof (gfloat), ((gfloat[]){ 1, 3, 6 }),
+      3 * sizeof (gfloat));
+  g_assert_cmpfloat (out->speech, ==, 1);
+  g_assert_cmpfloat (out->direction.azimuth, ==, 90);
+}
+
+/* True log-likelihood ratios are normal with means of plus and minus half their
+ * variance. The fit has to undo a known distortion of them. */
+static void
+test_calibration (void)
+{
+  enum
+  {
+    TRIALS = 6000
+  };
+  const SidCalibration distortion = { 2.5, -3, 1 };
+  const SidDecisionOptions options = { .stranger_prior = 0.3 };
+  g_autofree SidTrial *trials = g_new (SidTrial, TRIALS);
+
+  for (guint i = 0; i < TRIALS; i++) {
+    SidScores *scores = new_scores (i % 2 ? 1 : 5, 0, 0, 0);
+
+    for (guint s = 0; s < 3; s++)
+      scores->values[s] = 2 * random_normal () + (s == i % 3 ? 2 : -2);
+    sid_calibration_apply (&distortion, scores, 3);
+    trials[i] = (SidTrial){ scores, i % 3 };
+  }
+
+  const SidCalibration correction =
+      sid_calibration_fit (trials, TRIALS, &ratios, &options);
+  const SidCalibration both = sid_calibration_chain (&distortion, &correction);
+
+  assert_near (both.scale, 1, 0.1);
+  assert_near (both.offset, 0, 0.25);
+  assert_near (both.length_offset, 0, 0.2);
+  for (guint i = 0; i < TRIALS; i++)
+    g_free ((gpointer) trials[i].scores);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/decisions/bayes-rule", test_bayes_rule);
+  g_test_add_func ("/decisions/majority", test_majority);
+  g_test_add_func ("/decisions/sum", test_sum);
+  g_test_add_func ("/decisions/calibration", test_calibration);
+  return g_test_run ();
+}
