@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "batch.h"
 #include "report.h"
+#include "source.h"
 
 #include "base/error.h"
 #include "base/parallel.h"
-#include "common/gstspeakercapture.h"
 
-#include <errno.h>
-#include <glib/gstdio.h>
 #include <gst/pbutils/pbutils.h>
-#include <unistd.h>
 
 #define DECODER_PACKAGES \
   "gstreamer1.0-plugins-good has WAV, FLAC, MP3, MP4 and Matroska, " \
@@ -17,7 +14,8 @@
 
 typedef struct
 {
-  GstElement *pipeline, *decoder, *consumer; /* the first owns the others */
+  GstElement *pipeline;
+  Source *source;
   GstBus *bus;
   Job *job;
 } Player;
@@ -45,38 +43,19 @@ job_warn (Job *job, const gchar *text)
   g_ptr_array_add (job->warnings, g_strdup (text));
 }
 
-/* The first audio track is the recording. */
-static void
-link_audio (GstElement *decoder, GstPad *pad, gpointer data)
-{
-  const Player *player = data;
-  g_autoptr (GstPad) sinkpad =
-      gst_element_get_static_pad (player->consumer, "sink");
-
-  gst_pad_link_full (pad, sinkpad, GST_PAD_LINK_CHECK_HIERARCHY);
-}
-
 static gboolean
 player_init (Player *player, const BatchClient *client, GError **error)
 {
-  g_autoptr (GstCaps) audio = gst_caps_new_empty_simple ("audio/x-raw");
-
   player->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
   player->bus = gst_element_get_bus (player->pipeline);
   gst_pipeline_use_clock (GST_PIPELINE (player->pipeline), NULL);
-  player->consumer = client->build (
+
+  GstElement *consumer = client->build (
       GST_BIN (player->pipeline), &player->job, client->data, error);
-  player->decoder = player->consumer
-      ? gst_speaker_add_element (
-            GST_BIN (player->pipeline), "uridecodebin", error)
-      : NULL;
-  if (!player->decoder)
-    return FALSE;
-  g_object_set (
-      player->decoder, "caps", audio, "expose-all-streams", FALSE, NULL);
-  g_signal_connect (
-      player->decoder, "pad-added", G_CALLBACK (link_audio), player);
-  return TRUE;
+
+  player->source =
+      consumer ? source_new (GST_BIN (player->pipeline), consumer) : NULL;
+  return consumer != NULL;
 }
 
 static void
@@ -86,6 +65,7 @@ player_clear (Player *player)
     gst_element_set_state (player->pipeline, GST_STATE_NULL);
   gst_clear_object (&player->pipeline);
   gst_clear_object (&player->bus);
+  g_clear_pointer (&player->source, source_free);
 }
 
 static void
@@ -96,11 +76,10 @@ player_stop (Player *player)
   gst_bus_set_flushing (player->bus, FALSE);
 }
 
-/* Starts all but the decoder, to find what no recording could get past. */
+/* Starts with no recording open, to find what no recording could get past. */
 static gboolean
 player_try (Player *player, GError **error)
 {
-  gst_element_set_locked_state (player->decoder, TRUE);
   gst_element_set_state (player->pipeline, GST_STATE_PAUSED);
 
   g_autoptr (GstMessage) message =
@@ -109,34 +88,7 @@ player_try (Player *player, GError **error)
   if (message)
     gst_message_parse_error (message, error, NULL);
   player_stop (player);
-  gst_element_set_locked_state (player->decoder, FALSE);
   return message == NULL;
-}
-
-static gchar *
-uri_of (const gchar *location, GError **error)
-{
-  GStatBuf status;
-
-  if (g_str_equal (location, "-"))
-    return g_strdup ("fd://0");
-  if (g_stat (location, &status) != 0 || g_access (location, R_OK) != 0) {
-    const gint number = errno;
-
-    if (strstr (location, "://") && gst_uri_is_valid (location))
-      return g_strdup (location);
-    g_set_error_literal (error, G_FILE_ERROR, g_file_error_from_errno (number),
-        g_strerror (number));
-  } else if (S_ISDIR (status.st_mode)) {
-    g_set_error_literal (
-        error, SID_ERROR, SID_ERROR_INPUT, "This is a folder, not a recording");
-  } else if (S_ISREG (status.st_mode) && status.st_size == 0) {
-    g_set_error_literal (
-        error, SID_ERROR, SID_ERROR_INPUT, "The file is empty");
-  } else {
-    return gst_filename_to_uri (location, error);
-  }
-  return NULL;
 }
 
 /* @missing describes a decoder that GStreamer asked for; it may be NULL. */
@@ -147,8 +99,7 @@ take_error (Player *player, GstMessage *message, const gchar *missing)
   GError **out = &player->job->error;
 
   gst_message_parse_error (message, &error, NULL);
-  if (!gst_object_has_as_ancestor (
-          GST_MESSAGE_SRC (message), GST_OBJECT (player->decoder)))
+  if (!source_has (player->source, GST_MESSAGE_SRC (message)))
     *out = g_steal_pointer (&error);
   else if (missing)
     g_set_error (out, SID_ERROR, SID_ERROR_NOT_FOUND,
@@ -184,13 +135,11 @@ player_play (Player *player, const BatchClient *client, Job *job)
 {
   const GstMessageType wanted = GST_MESSAGE_EOS | GST_MESSAGE_ERROR |
       GST_MESSAGE_WARNING | GST_MESSAGE_ELEMENT;
-  g_autofree gchar *uri = uri_of (job->location, &job->error);
   g_autofree gchar *missing = NULL;
 
-  if (!uri)
+  if (!source_open (player->source, job->location, &job->error))
     return;
   player->job = job;
-  g_object_set (player->decoder, "uri", uri, NULL);
 
   const gboolean started = gst_element_set_state (player->pipeline,
                                GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE;

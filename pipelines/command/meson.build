@@ -11,6 +11,7 @@ command = executable('speakerid',
   'main.c',
   'manage.c',
   'report.c',
+  'source.c',
   'train-background.c',
   dependencies: [element_dep, dependency('gstreamer-pbutils-1.0', version: gst_version)],
   install: true)
