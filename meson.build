@@ -14,6 +14,7 @@ gst_base_dep = dependency('gstreamer-base-1.0', version: gst_version)
 gst_audio_dep = dependency('gstreamer-audio-1.0', version: gst_version)
 orc_dep = dependency('orc-0.4')
 xxhash_dep = dependency('libxxhash')
+json_dep = dependency('json-glib-1.0')
 m_dep = cc.find_library('m')
 # The threads library has no pkg-config file; it makes the planner thread-safe.
 fftw_deps = [dependency('fftw3f'), cc.find_library('fftw3f_threads')]

@@ -1,6 +1,6 @@
 # Engines are included as "features/front-end.h".
 engine_include = include_directories('.')
-engine_deps = [gio_dep, orc_dep, xxhash_dep, m_dep, fftw_deps]
+engine_deps = [gio_dep, json_dep, orc_dep, xxhash_dep, m_dep, fftw_deps]
 engine_sources = []
 engine_headers = []
 
@@ -18,6 +18,7 @@ subdir('mixtures')
 subdir('models')
 subdir('decisions')
 subdir('roster')
+subdir('tracking')
 subdir('labels')
 
 # Generated code is not held to our warnings.

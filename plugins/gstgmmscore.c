@@ -35,6 +35,7 @@ GST_DEBUG_CATEGORY_STATIC (gst_gmm_score_debug);
 enum
 {
   PROP_ROSTER = 1,
+  PROP_RECIPE,
   PROP_MICROPHONE,
   PROP_CANDIDATES,
   PROP_FIRST_OPTION,
@@ -42,7 +43,7 @@ enum
 
 typedef struct
 {
-  gchar *roster, *candidates;
+  gchar *roster, *recipe, *candidates;
   guint microphone;
   SidScoreOptions scoring;
   SidWindowOptions windows;
@@ -87,6 +88,7 @@ static void
 settings_clear (Settings *settings)
 {
   g_free (settings->roster);
+  g_free (settings->recipe);
   g_free (settings->candidates);
 }
 
@@ -98,6 +100,7 @@ copy_settings (GstGmmScore *self)
   GST_OBJECT_LOCK (self);
   Settings copy = self->settings;
   copy.roster = g_strdup (copy.roster);
+  copy.recipe = g_strdup (copy.recipe);
   copy.candidates = g_strdup (copy.candidates);
   GST_OBJECT_UNLOCK (self);
   return copy;
@@ -164,14 +167,16 @@ push_scores (const SidScores *scores, guint64 from, guint64 to, gpointer data)
 static SidRoster *
 open_roster (GstGmmScore *self, const Settings *settings, GError **error)
 {
-  if (!settings->roster) {
+  if (!settings->roster && !settings->recipe) {
     g_set_error (error, SID_ERROR, SID_ERROR_SETTINGS,
         "No roster is set; give its path in the roster property");
     return NULL;
   }
-  self->seen = sid_file_stamp (settings->roster);
+  self->seen = sid_file_stamp (settings->roster ? settings->roster : "");
 
-  g_autoptr (SidRoster) roster = sid_roster_open (settings->roster, error);
+  g_autoptr (SidRoster) roster = settings->roster
+      ? sid_roster_open (settings->roster, error)
+      : sid_roster_new_empty (settings->recipe, error);
 
   if (!roster || !sid_roster_models (roster, settings->microphone, error))
     return NULL;
@@ -400,6 +405,8 @@ gst_gmm_score_set_property (
   GST_OBJECT_LOCK (object);
   if (id == PROP_ROSTER)
     gst_speaker_set_string (&settings->roster, value);
+  else if (id == PROP_RECIPE)
+    gst_speaker_set_string (&settings->recipe, value);
   else if (id == PROP_CANDIDATES)
     gst_speaker_set_string (&settings->candidates, value);
   else if (id == PROP_MICROPHONE)
@@ -425,6 +432,8 @@ gst_gmm_score_get_property (
   GST_OBJECT_LOCK (object);
   if (id == PROP_ROSTER)
     g_value_set_string (value, settings->roster);
+  else if (id == PROP_RECIPE)
+    g_value_set_string (value, settings->recipe);
   else if (id == PROP_CANDIDATES)
     g_value_set_string (value, settings->candidates);
   else if (id == PROP_MICROPHONE)
@@ -456,6 +465,11 @@ install_properties (GObjectClass *klass)
   g_object_class_install_property (klass, PROP_ROSTER,
       g_param_spec_string ("roster", "Roster", "The path of the roster", NULL,
           GST_SPEAKER_PARAM_PLAYING));
+  g_object_class_install_property (klass, PROP_RECIPE,
+      g_param_spec_string ("recipe", "Recipe",
+          "With no roster, describe voices by the background model of this "
+          "recipe",
+          NULL, GST_SPEAKER_PARAM_READY));
   g_object_class_install_property (klass, PROP_MICROPHONE,
       g_param_spec_uint ("microphone", "Microphone",
           "Which of the roster's sets of models to use, where it has one for "

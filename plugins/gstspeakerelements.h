@@ -9,6 +9,8 @@ GST_ELEMENT_REGISTER_DECLARE (ffbank);
 GST_ELEMENT_REGISTER_DECLARE (gmmenroll);
 GST_ELEMENT_REGISTER_DECLARE (gmmscore);
 GST_ELEMENT_REGISTER_DECLARE (votefuse);
+GST_ELEMENT_REGISTER_DECLARE (speakertrack);
+GST_ELEMENT_REGISTER_DECLARE (speakertext);
 GST_ELEMENT_REGISTER_DECLARE (speakerid);
 
 /* @plugin is NULL in a program that links the elements in. */

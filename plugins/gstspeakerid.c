@@ -3,22 +3,25 @@
  * SECTION:element-speakerid
  *
  * Passes any raw audio on untouched, and says who is speaking in it. It builds
- * the graph that the roster's recipe names. docs/messages.md lists the
- * messages.
+ * the graph that the roster's recipe names, and posts `speaker-turn` as people
+ * take turns and `speaker-id` at the end of each utterance. Each change of
+ * speaker also goes downstream as the event `rstranscribe/speaker-change`. The
+ * request pad `turns` feeds speakertext. docs/meetings.md has the details.
  *
  * |[
- * gst-launch-1.0 -m filesrc location=clip.wav ! decodebin ! \
- *     speakerid roster=team.roster ! fakesink
+ * gst-launch-1.0 -m autoaudiosrc ! speakerid roster=team.roster ! fakesink
  * ]|
  */
-#include "common/gstspeakercapture.h"
 #include "common/gstspeakerproperties.h"
 #include "common/gstspeakerstream.h"
+#include "common/gstspeakerturns.h"
 #include "gstspeakerelements.h"
+#include "speakerid/gstspeakeraudio.h"
+#include "speakerid/gstspeakerenroller.h"
+#include "speakerid/gstspeakergraph.h"
 
-#include "base/error.h"
 #include "decisions/windows.h"
-#include "roster/roster.h"
+#include "tracking/tracker.h"
 
 GST_DEBUG_CATEGORY_STATIC (gst_speaker_id_debug);
 #define GST_CAT_DEFAULT gst_speaker_id_debug
@@ -26,28 +29,37 @@ GST_DEBUG_CATEGORY_STATIC (gst_speaker_id_debug);
 enum
 {
   PROP_ROSTER = 1,
+  PROP_RECIPE,
   PROP_CHANNELS,
   PROP_ARRAY,
   PROP_CANDIDATES,
+  PROP_TRACK,
+  PROP_ALIGN,
   PROP_FIRST_OPTION,
 };
 
 G_DECLARE_FINAL_TYPE (GstSpeakerId, gst_speaker_id, GST, SPEAKER_ID, GstBin)
 
 /* The audio goes from @sinkpad to @srcpad, and first through @feed into the
- * graph, whose scores end in @drain. Those two pads have no parent, so the bin
+ * graph, whose turns end in @drain. Those two pads have no parent, so the bin
  * holds no sink: it never prerolls, and to a pipeline it is a plain filter. */
 struct _GstSpeakerId
 {
   GstBin parent;
   GstPad *sinkpad, *srcpad, *feed, *drain;
+  GstPad *turnspad; /* object lock; NULL unless requested */
+  GstSpeakerAudio *audio;
+  GstSpeakerEnroller *enroller;
 
   /* Guards the settings and the elements that they are passed on to. It is
    * recursive because setting a child's property notifies the application. */
   GRecMutex settings_lock;
   GstStructure *settings; /* what has been set, which overrides the recipe */
-  GPtrArray *scorers; /* the graph's gmmscores; the bin owns them */
-  GstElement *decider; /* the one of them, or the votefuse */
+  GstSpeakerGraph graph;
+  gboolean aligned;
+
+  GstSegment turn_segment; /* the thread of the turns */
+  gint turn_flow; /* atomic: the GstFlowReturn of @turnspad */
 
   GMutex feed_lock; /* held for what is serialized through @feed */
 
@@ -67,68 +79,33 @@ static GstStaticPadTemplate sink_template = GST_STATIC_PAD_TEMPLATE (
 static GstStaticPadTemplate src_template = GST_STATIC_PAD_TEMPLATE (
     "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_STATIC_CAPS ("audio/x-raw"));
 
-/* With the settings lock held. */
-static gboolean
-pass_on (GQuark field, const GValue *value, gpointer data)
-{
-  GstSpeakerId *self = data;
-  const gchar *name = g_quark_to_string (field);
+static GstStaticPadTemplate turns_template = GST_STATIC_PAD_TEMPLATE ("turns",
+    GST_PAD_SRC, GST_PAD_REQUEST, GST_STATIC_CAPS (GST_SPEAKER_TURNS_CAPS));
 
-  if (self->decider && sid_options_find (sid_decision_options, name, NULL)) {
-    g_object_set_property (G_OBJECT (self->decider), name, value);
-    return TRUE;
-  }
-  for (guint i = 0; i < self->scorers->len; i++) {
-    if (g_object_class_find_property (
-            G_OBJECT_GET_CLASS (self->scorers->pdata[i]), name))
-      g_object_set_property (self->scorers->pdata[i], name, value);
-  }
-  return TRUE;
+static GstPad *
+get_turns_pad (GstSpeakerId *self)
+{
+  GST_OBJECT_LOCK (self);
+  GstPad *pad = self->turnspad ? gst_object_ref (self->turnspad) : NULL;
+  GST_OBJECT_UNLOCK (self);
+  return pad;
 }
 
 static gboolean
-add_scorers (GstSpeakerId *self, GstElement *capture, const SidRecipe *recipe,
-    GError **error)
+connect_graph (GstSpeakerId *self, SidRoster *roster)
 {
-  if (recipe->microphones > 1) {
-    self->decider = gst_speaker_add_element (GST_BIN (self), "votefuse", error);
-    if (!self->decider ||
-        !gst_speaker_apply_recipe (self->decider, recipe, error))
-      return FALSE;
-  }
-  for (guint i = 0; i < recipe->microphones; i++) {
-    GstElement *scorer =
-        gst_speaker_add_element (GST_BIN (self), "gmmscore", error);
+  const GstSpeakerGraph *graph = &self->graph;
+  g_autoptr (GstPad) entry =
+      gst_element_get_static_pad (graph->capture, "sink");
+  g_autoptr (GstPad) outlet = gst_element_get_static_pad (graph->last, "src");
 
-    if (!scorer || !gst_speaker_apply_recipe (scorer, recipe, error))
-      return FALSE;
-    g_ptr_array_add (self->scorers, scorer);
-    gst_speaker_capture_link (capture, i, scorer);
-    if (recipe->microphones == 1) {
-      self->decider = scorer;
-    } else {
-      g_object_set (scorer, "microphone", i, "post-messages", FALSE, NULL);
-      gst_element_link (scorer, self->decider);
-    }
-  }
-  return TRUE;
-}
-
-static gboolean
-build_graph (GstSpeakerId *self, const SidRoster *roster, GError **error)
-{
-  GstElement *capture = gst_speaker_capture_new (roster->recipe,
-      gst_structure_get_string (self->settings, "channels"),
-      gst_structure_get_string (self->settings, "array"), error);
-
-  if (!capture || !gst_bin_add (GST_BIN (self), capture) ||
-      !add_scorers (self, capture, roster->recipe, error))
-    return FALSE;
-  gst_structure_foreach (self->settings, pass_on, self);
-
-  g_autoptr (GstPad) entry = gst_element_get_static_pad (capture, "sink");
-  g_autoptr (GstPad) outlet = gst_element_get_static_pad (self->decider, "src");
-
+  self->aligned = graph->tracker &&
+      gst_speaker_settings_get (self->settings, "align", FALSE);
+  gst_speaker_audio_reset (self->audio, self->aligned);
+  if (graph->tracker)
+    gst_speaker_enroller_attach (self->enroller, graph->capture, roster);
+  gst_segment_init (&self->turn_segment, GST_FORMAT_TIME);
+  g_atomic_int_set (&self->turn_flow, GST_FLOW_OK);
   gst_pad_link_full (self->feed, entry, GST_PAD_LINK_CHECK_NOTHING);
   gst_pad_link_full (outlet, self->drain, GST_PAD_LINK_CHECK_NOTHING);
   GST_INFO_OBJECT (self, "built recipe %s", roster->recipe->name);
@@ -143,29 +120,29 @@ start (GstSpeakerId *self, GError **error)
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
       g_rec_mutex_locker_new (&self->settings_lock);
   const gchar *path = gst_structure_get_string (self->settings, "roster");
+  const gchar *recipe = gst_structure_get_string (self->settings, "recipe");
+  g_autoptr (SidRoster) roster = path
+      ? sid_roster_open (path, error)
+      : sid_roster_new_empty (recipe ? recipe : SID_DEFAULT_RECIPE, error);
 
-  if (!path) {
-    g_set_error (error, SID_ERROR, SID_ERROR_SETTINGS,
-        "No roster is set; give its path in the roster property");
+  if (!roster ||
+      !gst_speaker_graph_build (
+          &self->graph, GST_BIN (self), roster->recipe, self->settings, error))
     return NULL;
-  }
-
-  g_autoptr (SidRoster) roster = sid_roster_open (path, error);
-
-  return roster && build_graph (self, roster, error) ? g_steal_pointer (&roster)
-                                                     : NULL;
+  return connect_graph (self, roster) ? g_steal_pointer (&roster) : NULL;
 }
 
 static void
 remove_graph (GstSpeakerId *self)
 {
   g_rec_mutex_lock (&self->settings_lock);
-  g_ptr_array_set_size (self->scorers, 0);
-  self->decider = NULL;
+  self->graph = (GstSpeakerGraph){ NULL };
   g_rec_mutex_unlock (&self->settings_lock);
 
   gst_pad_set_active (self->feed, FALSE);
   gst_pad_set_active (self->drain, FALSE);
+  gst_speaker_enroller_detach (self->enroller);
+  gst_speaker_audio_reset (self->audio, FALSE);
   while (GST_BIN_CHILDREN (self)) {
     GstElement *child = GST_BIN_CHILDREN (self)->data;
 
@@ -222,12 +199,21 @@ gst_speaker_id_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GstSpeakerId *self = GST_SPEAKER_ID (parent);
 
   g_mutex_lock (&self->feed_lock);
-  const GstFlowReturn flow = gst_pad_push (self->feed, gst_buffer_ref (buffer));
+  GstFlowReturn flow = gst_pad_push (self->feed, gst_buffer_ref (buffer));
   g_mutex_unlock (&self->feed_lock);
-  if (flow == GST_FLOW_OK)
-    return gst_pad_push (self->srcpad, buffer);
-  gst_buffer_unref (buffer);
-  return flow;
+  if (flow != GST_FLOW_OK) {
+    gst_buffer_unref (buffer);
+    return flow;
+  }
+  flow = gst_speaker_audio_push (self->audio, buffer);
+
+  /* As in a demuxer, one pad that takes data keeps the stream going. */
+  g_autoptr (GstPad) turnspad = get_turns_pad (self);
+  const GstFlowReturn turn_flow =
+      turnspad ? g_atomic_int_get (&self->turn_flow) : GST_FLOW_NOT_LINKED;
+
+  return flow == GST_FLOW_NOT_LINKED || turn_flow < GST_FLOW_EOS ? turn_flow
+                                                                 : flow;
 }
 
 static gboolean
@@ -265,7 +251,48 @@ gst_speaker_id_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     feed_eos (self, gst_event_ref (event));
   else
     feed_event (self, gst_event_ref (event));
-  return gst_pad_push_event (self->srcpad, event);
+  return gst_speaker_audio_push_event (self->audio, event);
+}
+
+/* Caps and allocation are between the audio's two pads alone. */
+static GstIterator *
+gst_speaker_id_sink_links (GstPad *pad, GstObject *parent)
+{
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  g_value_set_object (
+      g_value_init (&value, GST_TYPE_PAD), GST_SPEAKER_ID (parent)->srcpad);
+  return gst_iterator_new_single (GST_TYPE_PAD, &value);
+}
+
+static gboolean
+gst_speaker_id_src_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  GstSpeakerId *self = GST_SPEAKER_ID (parent);
+
+  if (GST_QUERY_TYPE (query) != GST_QUERY_LATENCY)
+    return gst_pad_query_default (pad, parent, query);
+  if (pad != self->srcpad)
+    return gst_pad_peer_query (self->drain, query);
+  g_rec_mutex_lock (&self->settings_lock);
+  const gboolean aligned = self->aligned;
+  g_rec_mutex_unlock (&self->settings_lock);
+  return aligned
+      ? gst_speaker_query_latency (self->drain, query, GST_SPEAKER_AUDIO_SLACK)
+      : gst_pad_peer_query (self->sinkpad, query);
+}
+
+static gboolean
+gst_speaker_id_enroll (GstSpeakerId *self, const gchar *name, gdouble seconds)
+{
+  g_autofree gchar *path = NULL;
+  g_autoptr (GError) error = NULL;
+
+  g_object_get (self, "roster", &path, NULL);
+  if (gst_speaker_enroller_begin (self->enroller, path, name, seconds, &error))
+    return TRUE;
+  gst_speaker_post_warning (self, error);
+  return FALSE;
 }
 
 static void
@@ -285,22 +312,133 @@ gst_speaker_id_feed_query (GstPad *pad, GstObject *parent, GstQuery *query)
   return gst_pad_query_default (pad, parent, query);
 }
 
-static GstFlowReturn
-gst_speaker_id_drain_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
+static gboolean
+gst_speaker_id_feed_event (GstPad *pad, GstObject *parent, GstEvent *event)
 {
-  gst_buffer_unref (buffer);
+  gst_event_unref (event);
+  return TRUE;
+}
+
+static void
+follow (
+    GstSpeakerId *self, const SidTurn *turn, GstClockTime from, GstClockTime to)
+{
+  gst_speaker_audio_follow (self->audio, turn, &self->turn_segment, to);
+  gst_speaker_enroller_follow (
+      self->enroller, turn, &self->turn_segment, from, to);
+}
+
+static gboolean
+has_turns (GstPad *drain)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (drain);
+
+  return caps &&
+      gst_structure_has_name (
+          gst_caps_get_structure (caps, 0), GST_SPEAKER_TURNS_CAPS);
+}
+
+static gboolean
+copy_sticky_event (GstPad *pad, GstEvent **event, gpointer turnspad)
+{
+  gst_pad_store_sticky_event (turnspad, *event);
+  return TRUE;
+}
+
+/* The turns pad if there is one, brought up to date if it is new. */
+static GstPad *
+prepare_turns_pad (GstSpeakerId *self)
+{
+  GstPad *turnspad = get_turns_pad (self);
+
+  if (turnspad && !gst_pad_has_current_caps (turnspad) &&
+      has_turns (self->drain))
+    gst_pad_sticky_events_foreach (self->drain, copy_sticky_event, turnspad);
+  return turnspad;
+}
+
+static GstFlowReturn
+gst_speaker_id_drain_chain (GstPad *pad, GstObject *parent, GstBuffer *input)
+{
+  GstSpeakerId *self = gst_pad_get_element_private (pad);
+  g_autoptr (GstBuffer) buffer = input;
+  SidTurn turn;
+  g_autofree gchar *name =
+      has_turns (pad) ? gst_speaker_turn_from_buffer (&turn, buffer) : NULL;
+
+  if (!name)
+    return GST_FLOW_OK;
+  follow (
+      self, &turn, GST_BUFFER_PTS (buffer), gst_speaker_buffer_end (buffer));
+
+  g_autoptr (GstPad) turnspad = prepare_turns_pad (self);
+
+  if (turnspad) {
+    const GstFlowReturn flow =
+        gst_pad_push (turnspad, g_steal_pointer (&buffer));
+
+    /* A pad that is being released is flushing, but the stream is not. */
+    g_atomic_int_set (
+        &self->turn_flow, flow == GST_FLOW_FLUSHING ? GST_FLOW_OK : flow);
+  }
   return GST_FLOW_OK;
 }
 
 static gboolean
-gst_speaker_id_inner_event (GstPad *pad, GstObject *parent, GstEvent *event)
+gst_speaker_id_drain_event (GstPad *pad, GstObject *parent, GstEvent *input)
 {
   GstSpeakerId *self = gst_pad_get_element_private (pad);
+  g_autoptr (GstEvent) event = input;
+  const GstEventType type = GST_EVENT_TYPE (event);
+  g_autoptr (GstPad) turnspad = GST_EVENT_IS_SERIALIZED (event)
+      ? prepare_turns_pad (self)
+      : get_turns_pad (self);
+  GstClockTime end;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS)
+  if (type == GST_EVENT_SEGMENT) {
+    gst_event_copy_segment (event, &self->turn_segment);
+  } else if (type == GST_EVENT_GAP) {
+    const GstClockTime start = gst_speaker_parse_gap (event, &end);
+
+    follow (self, NULL, start, end);
+  } else if (type == GST_EVENT_FLUSH_STOP) {
+    g_atomic_int_set (&self->turn_flow, GST_FLOW_OK);
+    gst_speaker_enroller_interrupt (self->enroller);
+  } else if (type == GST_EVENT_EOS) {
+    gst_speaker_enroller_finish (self->enroller);
     set_drain_state (self, &self->draining, FALSE);
-  gst_event_unref (event);
+  }
+  if (turnspad &&
+      (gst_pad_has_current_caps (turnspad) || !GST_EVENT_IS_STICKY (event) ||
+          type == GST_EVENT_EOS))
+    gst_pad_push_event (turnspad, g_steal_pointer (&event));
   return TRUE;
+}
+
+static GstPad *
+gst_speaker_id_request_new_pad (GstElement *element, GstPadTemplate *template,
+    const gchar *name, const GstCaps *caps)
+{
+  GstSpeakerId *self = GST_SPEAKER_ID (element);
+  g_autoptr (GstPad) pad =
+      gst_object_ref_sink (gst_pad_new_from_template (template, "turns"));
+
+  gst_pad_set_query_function (pad, gst_speaker_id_src_query);
+  GST_OBJECT_LOCK (self);
+  const gboolean taken = self->turnspad != NULL;
+  self->turnspad = taken ? self->turnspad : pad;
+  GST_OBJECT_UNLOCK (self);
+  return !taken && gst_element_add_pad (element, pad) ? pad : NULL;
+}
+
+static void
+gst_speaker_id_release_pad (GstElement *element, GstPad *pad)
+{
+  GST_OBJECT_LOCK (element);
+  GST_SPEAKER_ID (element)->turnspad = NULL;
+  GST_OBJECT_UNLOCK (element);
+  gst_pad_set_active (pad, FALSE);
+  gst_element_remove_pad (element, pad);
 }
 
 static void
@@ -311,7 +449,9 @@ gst_speaker_id_set_property (
 
   g_rec_mutex_lock (&self->settings_lock);
   gst_structure_set_value (self->settings, pspec->name, value);
-  pass_on (g_param_spec_get_name_quark (pspec), value, self);
+  gst_speaker_graph_update (&self->graph, self->settings, pspec->name);
+  gst_speaker_audio_set_post_messages (self->audio,
+      gst_speaker_settings_get (self->settings, "post-messages", TRUE));
   g_rec_mutex_unlock (&self->settings_lock);
 }
 
@@ -335,7 +475,8 @@ gst_speaker_id_finalize (GObject *object)
   gst_object_unref (self->feed);
   gst_object_unref (self->drain);
   gst_structure_free (self->settings);
-  g_ptr_array_unref (self->scorers);
+  gst_speaker_audio_free (self->audio);
+  gst_speaker_enroller_free (self->enroller);
   g_rec_mutex_clear (&self->settings_lock);
   g_mutex_clear (&self->feed_lock);
   g_mutex_clear (&self->drain_lock);
@@ -349,8 +490,13 @@ install_properties (GObjectClass *klass)
   guint id = PROP_FIRST_OPTION;
 
   g_object_class_install_property (klass, PROP_ROSTER,
-      g_param_spec_string ("roster", "Roster", "The path of the roster", NULL,
+      g_param_spec_string ("roster", "Roster",
+          "The path of the roster (none = everyone is a guest)", NULL,
           GST_SPEAKER_PARAM_PLAYING));
+  g_object_class_install_property (klass, PROP_RECIPE,
+      g_param_spec_string ("recipe", "Recipe",
+          "The name or path of the recipe to start with if there is no roster",
+          SID_DEFAULT_RECIPE, GST_SPEAKER_PARAM_READY));
   g_object_class_install_property (klass, PROP_CHANNELS,
       g_param_spec_string ("channels", "Channels",
           "The channels to use, counted from 0, such as 0,3,6 or 0-5 (empty = "
@@ -363,6 +509,17 @@ install_properties (GObjectClass *klass)
           NULL, GST_SPEAKER_PARAM_READY));
   g_object_class_install_property (
       klass, PROP_CANDIDATES, gst_speaker_candidates_spec ());
+  g_object_class_install_property (klass, PROP_TRACK,
+      g_param_spec_boolean ("track", "Track",
+          "Find turns; without them, naming a whole clip costs less", TRUE,
+          GST_SPEAKER_PARAM_READY));
+  g_object_class_install_property (klass, PROP_ALIGN,
+      g_param_spec_boolean ("align", "Align",
+          "Delay the audio, so that each speaker-change event comes just "
+          "before the new voice",
+          FALSE, GST_SPEAKER_PARAM_READY));
+  id = gst_speaker_install_options (
+      klass, sid_track_options, id, GST_SPEAKER_PARAM_PLAYING);
   id = gst_speaker_install_options (
       klass, sid_window_options, id, GST_SPEAKER_PARAM_PLAYING);
   gst_speaker_install_options (
@@ -392,7 +549,25 @@ gst_speaker_id_class_init (GstSpeakerIdClass *klass)
       G_CALLBACK (gst_speaker_id_end_utterance), NULL, NULL, NULL, G_TYPE_NONE,
       0);
 
+  /**
+   * GstSpeakerId::enroll:
+   * @name: whose speech comes next
+   * @seconds: how much of it to take; 0 for the advised 15
+   *
+   * Adds the next speech to the roster, and leaves out other voices that cut
+   * in. `speaker-enroll` messages report progress, and the last has `done` or
+   * `error`.
+   *
+   * Returns: %FALSE, after a warning message, if it cannot begin
+   */
+  g_signal_new_class_handler ("enroll", G_TYPE_FROM_CLASS (klass),
+      G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION, G_CALLBACK (gst_speaker_id_enroll),
+      NULL, NULL, NULL, G_TYPE_BOOLEAN, 2, G_TYPE_STRING, G_TYPE_DOUBLE);
+
   element_class->change_state = gst_speaker_id_change_state;
+  element_class->request_new_pad = gst_speaker_id_request_new_pad;
+  element_class->release_pad = gst_speaker_id_release_pad;
+  gst_element_class_add_static_pad_template (element_class, &turns_template);
   gst_element_class_add_static_pad_template (element_class, &sink_template);
   gst_element_class_add_static_pad_template (element_class, &src_template);
   gst_element_class_set_static_metadata (element_class,
@@ -418,12 +593,13 @@ add_audio_pad (GstSpeakerId *self, GstStaticPadTemplate *template)
 }
 
 static GstPad *
-new_inner_pad (GstSpeakerId *self, const gchar *name, GstPadDirection direction)
+new_inner_pad (GstSpeakerId *self, const gchar *name, GstPadDirection direction,
+    GstPadEventFunction on_event)
 {
   GstPad *pad = gst_object_ref_sink (gst_pad_new (name, direction));
 
   gst_pad_set_element_private (pad, self);
-  gst_pad_set_event_function (pad, gst_speaker_id_inner_event);
+  gst_pad_set_event_function (pad, on_event);
   return pad;
 }
 
@@ -431,7 +607,6 @@ static void
 gst_speaker_id_init (GstSpeakerId *self)
 {
   self->settings = gst_structure_new_empty ("settings");
-  self->scorers = g_ptr_array_new ();
   g_rec_mutex_init (&self->settings_lock);
   g_mutex_init (&self->feed_lock);
   g_mutex_init (&self->drain_lock);
@@ -440,9 +615,16 @@ gst_speaker_id_init (GstSpeakerId *self)
   self->sinkpad = add_audio_pad (self, &sink_template);
   gst_pad_set_chain_function (self->sinkpad, gst_speaker_id_chain);
   gst_pad_set_event_function (self->sinkpad, gst_speaker_id_sink_event);
+  gst_pad_set_iterate_internal_links_function (
+      self->sinkpad, gst_speaker_id_sink_links);
   self->srcpad = add_audio_pad (self, &src_template);
-  self->feed = new_inner_pad (self, "feed", GST_PAD_SRC);
+  gst_pad_set_query_function (self->srcpad, gst_speaker_id_src_query);
+  self->audio = gst_speaker_audio_new (self->srcpad);
+  self->enroller = gst_speaker_enroller_new (GST_ELEMENT (self));
+  self->feed =
+      new_inner_pad (self, "feed", GST_PAD_SRC, gst_speaker_id_feed_event);
   gst_pad_set_query_function (self->feed, gst_speaker_id_feed_query);
-  self->drain = new_inner_pad (self, "drain", GST_PAD_SINK);
+  self->drain =
+      new_inner_pad (self, "drain", GST_PAD_SINK, gst_speaker_id_drain_event);
   gst_pad_set_chain_function (self->drain, gst_speaker_id_drain_chain);
 }

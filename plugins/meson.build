@@ -8,13 +8,19 @@ element_sources = files(
   'common/gstspeakerproperties.c',
   'common/gstspeakerscores.c',
   'common/gstspeakerstream.c',
+  'common/gstspeakerturns.c',
   'gstgccphatbeam.c',
   'gstffbank.c',
   'gstgmmenroll.c',
   'gstgmmscore.c',
   'gstspeakerelements.c',
   'gstspeakerid.c',
+  'gstspeakertext.c',
+  'gstspeakertrack.c',
   'gstvotefuse.c',
+  'speakerid/gstspeakeraudio.c',
+  'speakerid/gstspeakerenroller.c',
+  'speakerid/gstspeakergraph.c',
 )
 
 # The command and the tests link the elements in; the plugin wraps them.

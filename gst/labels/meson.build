@@ -1,4 +1,5 @@
 engine_sources += files(
   'key.c',
   'labels.c',
+  'turn-text.c',
 )

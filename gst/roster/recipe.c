@@ -6,6 +6,7 @@
 #include "decisions/windows.h"
 #include "roster/background.h"
 #include "roster/shipped-data.h"
+#include "tracking/tracker.h"
 
 #define RESOURCE_FOLDER "/gst-speakerid/"
 #define SUFFIX ".recipe"
@@ -32,6 +33,7 @@ static const struct
   { "gmmscore",
       { sid_score_options, sid_decision_options, sid_window_options } },
   { "votefuse", { sid_fusion_options, sid_decision_options } },
+  { "speakertrack", { sid_track_options, sid_decision_options } },
 };
 
 GBytes *

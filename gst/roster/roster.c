@@ -65,6 +65,20 @@ sid_roster_new_from_recipe (const SidRecipe *recipe, GError **error)
 }
 
 SidRoster *
+sid_roster_new_empty (const gchar *recipe_name, GError **error)
+{
+  g_autoptr (SidRecipe) recipe = sid_recipe_load (recipe_name, error);
+
+  if (recipe && !sid_method_get (recipe->training.method)->scores_are_ratios) {
+    g_set_error (error, SID_ERROR, SID_ERROR_SETTINGS,
+        "The recipe %s cannot tell guests apart, so it needs a roster",
+        recipe->name);
+    return NULL;
+  }
+  return recipe ? sid_roster_new_from_recipe (recipe, error) : NULL;
+}
+
+SidRoster *
 sid_roster_ref (SidRoster *roster)
 {
   G_LOCK (open_rosters);

@@ -47,6 +47,9 @@ SidRoster *sid_roster_new (SidRecipe *recipe);
 /* The same, from a copy of @recipe and with its background model loaded. */
 SidRoster *sid_roster_new_from_recipe (const SidRecipe *recipe, GError **error);
 
+/* The same from a recipe's name or path, for following guests alone. */
+SidRoster *sid_roster_new_empty (const gchar *recipe_name, GError **error);
+
 /* Reads @path, unless the process already has that state of the file open. */
 SidRoster *sid_roster_open (const gchar *path, GError **error);
 

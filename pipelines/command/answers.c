@@ -42,7 +42,8 @@ build (GstBin *pipeline, Job *const *current, gpointer data, GError **error)
       add_speakerid (pipeline, ((const Asker *) data)->arguments, error);
 
   if (bin)
-    g_object_set (bin, "window", 0.0, "post-messages", TRUE, NULL);
+    g_object_set (
+        bin, "track", FALSE, "window", 0.0, "post-messages", TRUE, NULL);
   return bin;
 }
 

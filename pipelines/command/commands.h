@@ -14,6 +14,7 @@ enum
 
 int command_enroll (int argc, char **argv);
 int command_identify (int argc, char **argv);
+int command_track (int argc, char **argv);
 int command_evaluate (int argc, char **argv);
 int command_calibrate (int argc, char **argv);
 int command_list (int argc, char **argv);

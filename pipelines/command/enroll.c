@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "commands.h"
+#include "enroll-live.h"
 #include "gather.h"
 #include "report.h"
 
@@ -15,6 +16,8 @@
 typedef struct
 {
   Arguments arguments;
+  LiveOptions live;
+  gdouble seconds;
   gchar *recipe_name, *name, *labels_path, *label;
   SidRoster *roster; /* as it was; NULL if there is none yet */
   SidRecipe *own_recipe; /* may be NULL */
@@ -29,6 +32,7 @@ static void
 enrolment_clear (Enrolment *self)
 {
   arguments_clear (&self->arguments);
+  live_options_clear (&self->live);
   g_free (self->recipe_name);
   g_free (self->name);
   g_free (self->labels_path);
@@ -261,11 +265,35 @@ run (Enrolment *self)
   return commit (self, &error) ? EXIT_OK : report_failure (error);
 }
 
+static int
+run_live (Enrolment *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!self->name || self->labels_path ||
+      !(self->seconds >= SID_LEAST_SPEECH && self->seconds <= 600)) {
+    report_error ("--live needs --name, takes no --labels, and listens for %g "
+                  "to 600 --seconds",
+        SID_LEAST_SPEECH);
+    return EXIT_USAGE;
+  }
+
+  g_autofree gchar *name = sid_name_check (self->name, &error);
+  const gchar *recipe_name =
+      self->recipe_name ? self->recipe_name : SID_DEFAULT_RECIPE;
+
+  if (!name || !choose_recipe (self, &error))
+    return report_failure (error);
+  return enroll_live (&self->arguments, &self->live, self->recipe,
+      self->roster ? NULL : recipe_name, name, self->seconds);
+}
+
 int
 command_enroll (int argc, char **argv)
 {
   g_auto (Enrolment) self = { .people = g_ptr_array_new_with_free_func (
                                   (GDestroyNotify) sid_speech_free),
+    .seconds = SID_ADVISED_SPEECH,
     .by_name = g_hash_table_new (g_str_hash, g_str_equal) };
   const GOptionEntry entries[] = {
     { "recipe", 0, 0, G_OPTION_ARG_FILENAME, &self.recipe_name,
@@ -277,10 +305,13 @@ command_enroll (int argc, char **argv)
         "FILE" },
     { "label", 0, 0, G_OPTION_ARG_FILENAME, &self.label,
         "Of the labels, take only this one", "LABEL" },
+    LIVE_ENTRIES (&self.live),
+    { "seconds", 0, 0, G_OPTION_ARG_DOUBLE, &self.seconds,
+        "How much live speech to take (default: 15)", "N" },
     { NULL },
   };
   const Syntax syntax = {
-    .operands = "AUDIO...",
+    .operands = "AUDIO...|--live",
     .summary = "Adds people to a roster, or more speech to people in it. A "
                "person is named after\n"
                "each file's stem, or after a folder that holds their files. If "
@@ -290,18 +321,21 @@ command_enroll (int argc, char **argv)
                 "recordings/Cleo/\n"
                 "  speakerid enroll --roster team.roster --name 'Ann Lee' "
                 "monday.wav friday.wav\n"
+                "  speakerid enroll --roster team.roster --name Bob --live\n"
                 "  speakerid enroll --roster team.roster --labels meeting.rttm "
                 "meeting.wav\n"
                 "  speakerid enroll --roster team.roster --labels meeting.rttm "
                 "\\\n      --label guest-1 --name Dev meeting.wav\n",
     .takes = TAKES_ROSTER | TAKES_AUDIO | TAKES_JOBS,
-    .least_operands = 1,
     .most_operands = G_MAXUINT,
     .entries = entries,
   };
 
-  if (!arguments_parse (&self.arguments, &syntax, argc, argv))
+  if (!arguments_parse (&self.arguments, &syntax, argc, argv) ||
+      !live_options_check (&self.live, &self.arguments))
     return EXIT_USAGE;
+  if (self.live.live)
+    return run_live (&self);
   if (self.labels_path ? self.name && !self.label : self.label != NULL) {
     report_error (
         "--label needs --labels, and with --labels, --name needs --label");

@@ -46,7 +46,7 @@ is_clutter (const gchar *name)
 {
   static const gchar *const suffixes[] = { ".txt", ".md", ".tsv", ".csv",
     ".json", ".rttm", ".lab", ".srt", ".vtt", ".pdf", ".jpg", ".png", ".ini",
-    ".db", ".roster", NULL };
+    ".db", ".jsonl", ".html", ".roster", NULL };
   g_autofree gchar *lower = g_ascii_strdown (name, -1);
 
   return *name == '.' ||

@@ -15,6 +15,7 @@ static const struct
   { "enroll", "Add people, or more of their speech, to a roster",
       command_enroll },
   { "identify", "Name the speaker of each clip", command_identify },
+  { "track", "Say who spoke when, in recordings or live", command_track },
   { "evaluate", "Measure accuracy on labelled clips", command_evaluate },
   { "calibrate", "Fit confidences to labelled clips", command_calibrate },
   { "list", "List the people in a roster", command_list },

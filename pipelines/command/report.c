@@ -6,15 +6,45 @@
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
+#define LINE_UP "\033[A"
+/* A line that wrapped could not be counted. */
+#define WRAP_OFF "\033[?7l"
+#define WRAP_ON "\033[?7h"
 
-static gboolean progress_shown;
+static guint lines_shown;
+
+static GString *
+erasure (void)
+{
+  GString *text = g_string_new (NULL);
+
+  for (; lines_shown > 0; lines_shown--)
+    g_string_append (text, lines_shown > 1 ? ERASE_LINE LINE_UP : ERASE_LINE);
+  return text;
+}
 
 void
 report_clear_progress (void)
 {
-  if (progress_shown)
-    fputs (ERASE_LINE, stderr);
-  progress_shown = FALSE;
+  g_autoptr (GString) text = erasure ();
+
+  fputs (text->str, stderr);
+}
+
+void
+report_status (const gchar *lines)
+{
+  if (!isatty (STDERR_FILENO))
+    return;
+
+  g_autoptr (GString) text = erasure ();
+
+  fputs (g_string_append (
+             g_string_append (g_string_append (text, WRAP_OFF), lines), WRAP_ON)
+             ->str,
+      stderr);
+  for (const gchar *line = lines; line; line = strchr (line + 1, '\n'))
+    lines_shown++;
 }
 
 static void G_GNUC_PRINTF (2, 0)
@@ -60,6 +90,6 @@ report_progress (const gchar *activity, guint done, guint total)
     report_clear_progress ();
   } else if (isatty (STDERR_FILENO)) {
     fprintf (stderr, ERASE_LINE "%s %u of %u", activity, done, total);
-    progress_shown = TRUE;
+    lines_shown = 1;
   }
 }

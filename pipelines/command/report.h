@@ -15,5 +15,8 @@ int report_failure (const GError *error);
  * when @done reaches @total. */
 void report_progress (const gchar *activity, guint done, guint total);
 
-/* Removes that line, before something else is written to the terminal. */
+/* Shows @lines in place of the last ones, on a terminal only. */
+void report_status (const gchar *lines);
+
+/* Removes either, before something else is written to the terminal. */
 void report_clear_progress (void);

@@ -16,7 +16,7 @@ struct _GstSpeakerCapture
   GstBin parent;
   gchar *channels, *mark_iii_channels;
   SidShape *shape; /* may be NULL */
-  gboolean beamforming;
+  gboolean beamforming, audio_only;
   gdouble top_frequency;
   guint n_microphones;
   GstElement *beams[SID_MAX_MICROPHONES];
@@ -196,7 +196,8 @@ add_branch (GstSpeakerCapture *self, const SidRecipe *recipe, guint microphone,
   GstElement *last = recipe->microphones > 1 ? self->entry : NULL;
 
   /* Without queues, branches that meet again would wait for each other. */
-  for (guint i = last ? 0 : 1; i < G_N_ELEMENTS (factories); i++) {
+  for (guint i = last ? 0 : 1;
+       i < G_N_ELEMENTS (factories) - (self->audio_only ? 1 : 0); i++) {
     GstElement *element =
         gst_speaker_add_element (GST_BIN (self), factories[i], error);
 
@@ -211,7 +212,8 @@ add_branch (GstSpeakerCapture *self, const SidRecipe *recipe, guint microphone,
       self->entry = element;
     last = element;
   }
-  gst_speaker_apply_options (last, sid_feature_options, &recipe->features);
+  if (!self->audio_only)
+    gst_speaker_apply_options (last, sid_feature_options, &recipe->features);
 
   g_autofree gchar *name = g_strdup_printf ("src_%u", microphone);
   g_autoptr (GstPad) target = gst_element_get_static_pad (last, "src");
@@ -250,21 +252,39 @@ build (GstSpeakerCapture *self, const SidRecipe *recipe, const gchar *array,
   return TRUE;
 }
 
-GstElement *
-gst_speaker_capture_new (const SidRecipe *recipe, const gchar *channels,
-    const gchar *array, GError **error)
+static GstElement *
+make (const SidRecipe *recipe, const gchar *channels, const gchar *array,
+    gboolean audio_only, GError **error)
 {
   GstSpeakerCapture *self = g_object_new (GST_TYPE_SPEAKER_CAPTURE, NULL);
 
   self->channels = channels && *channels ? g_strdup (channels) : NULL;
   self->mark_iii_channels = g_strdup (recipe->mark_iii_channels);
   self->beamforming = recipe->beamforming;
-  self->top_frequency = sid_feature_top_frequency (&recipe->features);
+  self->audio_only = audio_only;
+  self->top_frequency =
+      audio_only ? 0 : sid_feature_top_frequency (&recipe->features);
   self->n_microphones = recipe->microphones;
   if (build (self, recipe, array && *array ? array : NULL, error))
     return GST_ELEMENT (self);
   gst_object_unref (gst_object_ref_sink (self));
   return NULL;
+}
+
+GstElement *
+gst_speaker_capture_new (const SidRecipe *recipe, const gchar *channels,
+    const gchar *array, GError **error)
+{
+  return make (recipe, channels, array, FALSE, error);
+}
+
+GstElement *
+gst_speaker_capture_new_mono (
+    const gchar *channels, const gchar *array, GError **error)
+{
+  g_autoptr (SidRecipe) blank = sid_recipe_parse ("mono", "", NULL);
+
+  return make (blank, channels, array, TRUE, error);
 }
 
 void

@@ -18,6 +18,11 @@ G_DECLARE_FINAL_TYPE (
 GstElement *gst_speaker_capture_new (const SidRecipe *recipe,
     const gchar *channels, const gchar *array, GError **error);
 
+/* The same bin, but "src_0" has the audio of the first microphone, at the rate
+ * that downstream wants. */
+GstElement *gst_speaker_capture_new_mono (
+    const gchar *channels, const gchar *array, GError **error);
+
 /* Links a microphone's features to @element, a sibling of @capture. */
 void gst_speaker_capture_link (
     GstElement *capture, guint microphone, GstElement *element);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "common/gstspeakerproperties.h"
 
+#include "decisions/decision.h"
+
 /* Named after the class and the option: GstFfBankFeatureType. */
 static GType
 register_choices (GObjectClass *klass, const SidOption *option)
@@ -137,4 +139,15 @@ gst_speaker_candidates_spec (void)
       "The people who are present, with commas between them and \\, for a "
       "comma in a name (empty = everyone)",
       NULL, GST_SPEAKER_PARAM_PLAYING);
+}
+
+guint
+gst_speaker_install_naming_options (GObjectClass *klass, guint first_id)
+{
+  for (const SidOption *option = sid_decision_options; option->name; option++) {
+    if (!g_str_has_prefix (option->name, "post-"))
+      g_object_class_install_property (klass, first_id++,
+          describe_option (klass, option, GST_SPEAKER_PARAM_PLAYING));
+  }
+  return first_id;
 }

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Gathers the speech of one person from a meeting that is under way. The turns
+ * tell whose each frame is, so a second voice that cuts in is left out. Times
+ * are nanoseconds. */
+#pragma once
+
+#include "roster/speech.h"
+#include "tracking/turn.h"
+
+typedef struct _SidAudition SidAudition;
+
+/* It wants @seconds of speech. Unless the turns @tell_voices apart, it takes
+ * all speech. */
+SidAudition *sid_audition_new (const gchar *name, const SidRecipe *recipe,
+    gdouble seconds, gboolean tell_voices);
+void sid_audition_free (SidAudition *audition);
+
+void sid_audition_add_frames (SidAudition *audition, guint microphone,
+    guint64 time, const gfloat *frames, gsize n_frames);
+
+/* Takes the calls of a SidTurnFunc, after the frames of that time. */
+void sid_audition_add_turn (
+    SidAudition *audition, const SidTurn *turn, guint64 from, guint64 to);
+
+/* The seconds of speech of the voice that has most. */
+gdouble sid_audition_seconds (const SidAudition *audition);
+
+/* TRUE once that is enough, or if waiting longer is of no use. */
+gboolean sid_audition_is_over (const SidAudition *audition);
+
+/* That voice's speech. Fails if other voices have nearly as much. */
+SidSpeech *sid_audition_result (const SidAudition *audition, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SidAudition, sid_audition_free)

@@ -1,0 +1,389 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tracking/profiles.h"
+#include "base/memory.h"
+#include "kernels/isa.h"
+#include "tracking/seat.h"
+
+#include <math.h>
+
+/* The constants were fitted on meetings that tests/experiments/meetings.py
+ * synthesises. Log-likelihood ratios are in nats, and times in seconds of
+ * speech. */
+
+/* The mean of a voice's vectors is half noise after this long. */
+#define VOICE_NOISE 1.5f
+/* The fit of a vector x to a mean m is VOICE_RATE (x.m - VOICE_BAR m.m) a
+ * second: that of two Gaussians, whose bar would be 1/2 if the voices in a room
+ * had nothing in common. */
+#define VOICE_RATE 60.f
+#define VOICE_BAR 0.6f
+/* What a second from another seat costs. */
+#define SEAT_RATE 12.f
+
+/* A profile's mean rate for a speaker, less NAME_BAR, counts for at most
+ * NAME_SECONDS: errors that come from the room or the day do not average out.
+ */
+#define NAME_SECONDS 2.f
+#define NAME_BAR 1.f
+
+/* Two profiles are one voice if their cosine, corrected for noise, passes
+ * LIKENESS_BAR. */
+#define LIKENESS_SCALE 30.f
+#define LIKENESS_BAR 0.6f
+#define MOST_LIKENESS 8.f
+
+#define LEAST_GUEST_SPEECH 0.7f
+/* Older speech fades from a profile. */
+#define MEMORY 120.f
+/* A profile's worth halves in this much of other people's speech. */
+#define HALF_LIFE 1800.0
+
+typedef struct
+{
+  guint serial;
+  gfloat seconds;
+  gdouble last_heard; /* on the clock of all speech */
+  SidSeat seat;
+  gfloat *voice; /* the sum of seconds x vector */
+  gfloat products[SID_MAX_PROFILES]; /* of @voice with each profile's */
+  /* For each speaker, since a newly enrolled one has met less of the speech. */
+  gfloat *mean_rates, *rated_seconds;
+
+  guint best; /* the speaker with the highest ratio; may be SID_NOBODY */
+  gfloat best_ratio, other_ratios; /* the latter is the log of their sum */
+  gboolean is_anchor; /* no profile is more surely @best's */
+  guint elder; /* for a guest, a longer profile of that voice, or SID_NOBODY */
+  SidIdentity identity;
+} Profile;
+
+struct _SidProfiles
+{
+  SidScoreLayout layout;
+  const SidDecisionOptions *options;
+  Profile all[SID_MAX_PROFILES];
+  guint count, n_serials, n_guests;
+  gdouble clock;
+};
+
+SidProfiles *
+sid_profiles_new (
+    const SidScoreLayout *layout, const SidDecisionOptions *options)
+{
+  SidProfiles *self = g_new0 (SidProfiles, 1);
+
+  self->layout = *layout;
+  self->options = options;
+  return self;
+}
+
+static void
+profile_clear (Profile *profile)
+{
+  g_aligned_free (profile->voice);
+  g_free (profile->mean_rates);
+  g_free (profile->rated_seconds);
+}
+
+void
+sid_profiles_free (SidProfiles *self)
+{
+  for (guint i = 0; i < self->count; i++)
+    profile_clear (&self->all[i]);
+  g_free (self);
+}
+
+guint
+sid_profiles_count (const SidProfiles *self)
+{
+  return self->count;
+}
+
+guint
+sid_profiles_serial (const SidProfiles *self, guint index)
+{
+  return self->all[index].serial;
+}
+
+static gfloat
+dot (const SidProfiles *self, const gfloat *a, const gfloat *b)
+{
+  gfloat lanes[SID_LANES] = { 0 }, sum = 0;
+  for (guint i = 0; i < self->layout.voice_size; i += SID_LANES)
+    for (guint j = 0; j < SID_LANES; j++)
+      lanes[j] += a[i + j] * b[i + j];
+  for (guint j = 0; j < SID_LANES; j++)
+    sum += lanes[j];
+  return sum;
+}
+
+static gfloat
+log_add (gfloat a, gfloat b)
+{
+  const gfloat larger = MAX (a, b), gap = MIN (a, b) - larger;
+
+  return gap > -16 ? larger + log1pf (expf (gap)) : larger;
+}
+
+static gfloat
+ratio_for (const Profile *profile, guint speaker)
+{
+  const gfloat seconds = profile->rated_seconds[speaker];
+
+  return (profile->mean_rates[speaker] - NAME_BAR) * NAME_SECONDS * seconds /
+      (seconds + NAME_SECONDS);
+}
+
+static void
+rank_speakers (const SidProfiles *self, Profile *profile)
+{
+  profile->best = SID_NOBODY;
+  profile->best_ratio = profile->other_ratios = -INFINITY;
+  for (guint s = 0; s < self->layout.n_speakers; s++) {
+    const gfloat ratio = ratio_for (profile, s);
+
+    profile->other_ratios =
+        log_add (profile->other_ratios, MIN (ratio, profile->best_ratio));
+    if (ratio > profile->best_ratio) {
+      profile->best = s;
+      profile->best_ratio = ratio;
+    }
+  }
+}
+
+/* The log-likelihood ratio that two profiles are one voice. */
+static gfloat
+likeness (const SidProfiles *self, guint i, guint j)
+{
+  const Profile *a = &self->all[i], *b = &self->all[j];
+  const gfloat lengths = sqrtf (a->products[i] * b->products[j]);
+
+  if (!(lengths > 0))
+    return 0;
+
+  const gfloat purity = sqrtf (a->seconds / (a->seconds + VOICE_NOISE) *
+      b->seconds / (b->seconds + VOICE_NOISE));
+  const gfloat ratio =
+      LIKENESS_SCALE * (a->products[j] / lengths - LIKENESS_BAR * purity);
+
+  return CLAMP (ratio, -MOST_LIKENESS, MOST_LIKENESS);
+}
+
+/* Returns the likeness to the elder, or 0. */
+static gfloat
+find_elder (SidProfiles *self, guint index)
+{
+  Profile *profile = &self->all[index];
+  gfloat most = 0;
+
+  profile->elder = SID_NOBODY;
+  for (guint i = 0; i < self->count; i++) {
+    const Profile *other = &self->all[i];
+    const gfloat ratio = other->seconds > profile->seconds &&
+            other->identity.speaker == SID_NOBODY
+        ? likeness (self, index, i)
+        : 0;
+
+    if (ratio > most) {
+      most = ratio;
+      profile->elder = i;
+    }
+  }
+  return most;
+}
+
+/* An anchor is a second enrolment, made in this room today: its speaker gains
+ * or loses by the profile's likeness to it. */
+static void
+identify (SidProfiles *self, guint index, gfloat stranger)
+{
+  Profile *profile = &self->all[index];
+  guint best = profile->best;
+  gfloat own = profile->best_ratio, top = -INFINITY,
+         total = profile->other_ratios;
+
+  for (guint i = 0; i < self->count; i++) {
+    const Profile *anchor = &self->all[i];
+
+    if (i == index || !anchor->is_anchor)
+      continue;
+
+    const gfloat gain = likeness (self, index, i);
+    const gfloat ratio = ratio_for (profile, anchor->best) + gain;
+
+    if (anchor->best == profile->best) {
+      own = ratio;
+    } else if (gain > 0) {
+      total = log_add (total, ratio + log1pf (-expf (-gain)));
+      best = ratio > top ? anchor->best : best;
+      top = MAX (top, ratio);
+    }
+  }
+  if (own >= top) {
+    best = profile->best;
+    top = own;
+  }
+  total = log_add (log_add (total, own), stranger + find_elder (self, index));
+
+  const gfloat belief = best == SID_NOBODY ? 0 : fminf (expf (top - total), 1);
+  const gboolean named = best != SID_NOBODY &&
+      (isinf (stranger) || belief >= self->options->threshold);
+
+  profile->identity.speaker = named ? best : SID_NOBODY;
+  profile->identity.confidence = named ? belief : 1 - belief;
+}
+
+static void
+identify_all (SidProfiles *self)
+{
+  const gfloat stranger = sid_stranger_score (&self->layout, self->options);
+
+  for (guint i = 0; i < self->count; i++) {
+    Profile *profile = &self->all[i];
+
+    profile->is_anchor = profile->best_ratio > stranger;
+    for (guint j = 0; j < self->count && profile->is_anchor; j++)
+      profile->is_anchor = self->all[j].best != profile->best ||
+          self->all[j].best_ratio <= profile->best_ratio;
+  }
+  for (guint i = 0; i < self->count; i++)
+    identify (self, i, stranger);
+}
+
+static void
+reorder (gfloat **values, guint n, const guint *places)
+{
+  g_autofree gfloat *old = *values;
+
+  *values = g_new (gfloat, n);
+  for (guint s = 0; s < n; s++)
+    (*values)[s] = places[s] == SID_NOBODY ? 0 : old[places[s]];
+}
+
+void
+sid_profiles_set_speakers (
+    SidProfiles *self, guint n_speakers, const guint *places)
+{
+  self->layout.n_speakers = n_speakers;
+  for (guint i = 0; i < self->count; i++) {
+    reorder (&self->all[i].mean_rates, n_speakers, places);
+    reorder (&self->all[i].rated_seconds, n_speakers, places);
+    rank_speakers (self, &self->all[i]);
+  }
+  identify_all (self);
+}
+
+/* The second term protects a profile that is only just being learnt. */
+static gdouble
+worth (const SidProfiles *self, const Profile *profile)
+{
+  const gdouble absence = self->clock - profile->last_heard;
+
+  return profile->seconds * exp2 (-absence / HALF_LIFE) +
+      MEMORY / (1 + absence);
+}
+
+guint
+sid_profiles_add (SidProfiles *self)
+{
+  guint index = 0;
+
+  if (self->count < SID_MAX_PROFILES) {
+    index = self->count++;
+  } else {
+    for (guint i = 1; i < self->count; i++) {
+      if (worth (self, &self->all[i]) < worth (self, &self->all[index]))
+        index = i;
+    }
+    profile_clear (&self->all[index]);
+  }
+  self->all[index] = (Profile){
+    .serial = ++self->n_serials,
+    .last_heard = self->clock,
+    .voice = sid_floats_new (SID_PAD (self->layout.voice_size)),
+    .mean_rates = g_new0 (gfloat, self->layout.n_speakers),
+    .rated_seconds = g_new0 (gfloat, self->layout.n_speakers),
+    .best = SID_NOBODY,
+    .elder = SID_NOBODY,
+    .identity = { SID_NOBODY },
+  };
+  return index;
+}
+
+void
+sid_profiles_learn (SidProfiles *self, guint index, const SidEvidence *evidence)
+{
+  Profile *profile = &self->all[index];
+  const gfloat seconds = evidence->seconds;
+  const gfloat keep = MEMORY / (MEMORY + seconds);
+
+  profile->last_heard = self->clock += seconds;
+  profile->seconds = keep * profile->seconds + seconds;
+  sid_seat_add (&profile->seat, &evidence->direction, seconds);
+  for (guint i = 0; i < self->layout.voice_size; i++)
+    profile->voice[i] = keep * profile->voice[i] + seconds * evidence->voice[i];
+  for (guint i = 0; i < self->count; i++)
+    profile->products[i] = self->all[i].products[index] =
+        dot (self, profile->voice, self->all[i].voice);
+  for (guint s = 0; s < self->layout.n_speakers; s++) {
+    profile->rated_seconds[s] = keep * profile->rated_seconds[s] + seconds;
+    profile->mean_rates[s] += (evidence->rates[s] - profile->mean_rates[s]) *
+        seconds / profile->rated_seconds[s];
+  }
+  rank_speakers (self, profile);
+  identify_all (self);
+}
+
+gfloat
+sid_profiles_fit (
+    const SidProfiles *self, guint index, const SidEvidence *evidence)
+{
+  const Profile *profile = &self->all[index];
+  const guint speaker = profile->identity.speaker;
+  const gfloat shrink = 1 / (profile->seconds + VOICE_NOISE);
+  const gfloat voice = shrink *
+      (dot (self, evidence->voice, profile->voice) -
+          VOICE_BAR * shrink * profile->products[index]);
+
+  return evidence->seconds *
+      ((speaker == SID_NOBODY ? 0 : evidence->rates[speaker]) +
+          VOICE_RATE * voice -
+          SEAT_RATE *
+              sid_directions_differ (
+                  &profile->seat.direction, &evidence->direction));
+}
+
+/* The longest profile of a guest's voice. */
+static guint
+find_eldest (const SidProfiles *self, guint index)
+{
+  while (self->all[index].elder != SID_NOBODY)
+    index = self->all[index].elder;
+  return index;
+}
+
+SidIdentity
+sid_profiles_identity (const SidProfiles *self, guint index)
+{
+  SidIdentity identity = self->all[index].identity;
+  const guint shared = self->all[find_eldest (self, index)].identity.guest;
+
+  if (identity.speaker != SID_NOBODY)
+    identity.guest = 0;
+  else if (shared)
+    identity.guest = shared;
+  return identity;
+}
+
+SidIdentity
+sid_profiles_introduce (SidProfiles *self, guint index)
+{
+  SidIdentity identity = sid_profiles_identity (self, index);
+  Profile *eldest = &self->all[find_eldest (self, index)];
+
+  if (identity.speaker != SID_NOBODY)
+    return identity;
+  if (!identity.guest && eldest->seconds >= LEAST_GUEST_SPEECH)
+    identity.guest = ++self->n_guests;
+  eldest->identity.guest = self->all[index].identity.guest = identity.guest;
+  return identity;
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The stream of turns. A buffer holds one SidTurn and then its speaker's name.
+ * Those of open turns and GAP events cover the time line between them; early
+ * and final turns have no duration. */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "tracking/turn.h"
+
+#define GST_SPEAKER_TURNS_CAPS "application/x-speaker-turns"
+
+GstBuffer *gst_speaker_turn_to_buffer (
+    const SidTurn *turn, GstClockTime from, GstClockTime to);
+
+/* Returns the string that @turn points to, for the caller to free; or NULL if
+ * @buffer holds no turn. */
+gchar *gst_speaker_turn_from_buffer (SidTurn *turn, GstBuffer *buffer);
+
+/* The structure of a speaker-turn message. */
+GstStructure *gst_speaker_turn_to_structure (
+    const SidTurn *turn, const GstSegment *segment);
+
+/* The reverse, in stream time. The name stays @structure's. Returns FALSE for
+ * any other message. */
+gboolean gst_speaker_turn_from_structure (
+    SidTurn *turn, const GstStructure *structure);
+
+/* Where a buffer ends; at its start if it has no duration. */
+GstClockTime gst_speaker_buffer_end (GstBuffer *buffer);
+
+/* The start of a GAP @event. */
+GstClockTime gst_speaker_parse_gap (GstEvent *event, GstClockTime *end);
+
+/* The running time of @time, or of the nearer end of @segment. */
+GstClockTime gst_speaker_running_time (
+    const GstSegment *segment, GstClockTime time);

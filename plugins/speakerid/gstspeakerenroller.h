@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Enrolls someone from the stream that the speakerid bin is following, one
+ * person at a time. It trains and writes the roster in a thread of its own, so
+ * the audio does not wait. All functions are thread-safe. */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "roster/roster.h"
+#include "tracking/turn.h"
+
+typedef struct _GstSpeakerEnroller GstSpeakerEnroller;
+
+/* @element posts the messages. */
+GstSpeakerEnroller *gst_speaker_enroller_new (GstElement *element);
+void gst_speaker_enroller_free (GstSpeakerEnroller *enroller);
+
+/* Listens to the features on the pads of @capture, which @roster's recipe has
+ * built. */
+void gst_speaker_enroller_attach (
+    GstSpeakerEnroller *enroller, GstElement *capture, SidRoster *roster);
+
+/* Drops an enrolment that is still listening, and waits for one that is not. */
+void gst_speaker_enroller_detach (GstSpeakerEnroller *enroller);
+
+gboolean gst_speaker_enroller_begin (GstSpeakerEnroller *enroller,
+    const gchar *path, const gchar *name, gdouble seconds, GError **error);
+
+/* Takes each buffer of the turns, from their thread. */
+void gst_speaker_enroller_follow (GstSpeakerEnroller *enroller,
+    const SidTurn *turn, const GstSegment *segment, GstClockTime from,
+    GstClockTime to);
+
+/* No more speech will come: enrolls what there is, and waits for that. */
+void gst_speaker_enroller_finish (GstSpeakerEnroller *enroller);
+
+/* Fails an enrolment that is still listening. */
+void gst_speaker_enroller_interrupt (GstSpeakerEnroller *enroller);
