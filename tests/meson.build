@@ -30,10 +30,13 @@ c_tests = [
   'engines/front-end',
   'engines/scoring',
   'engines/training',
+  'engines/voice-method',
+  'engines/voice-network',
   'kernels/array',
   'kernels/elementwise',
   'kernels/matrix',
   'kernels/mixture',
+  'kernels/network',
   'kernels/spatial',
   'kernels/spectrum',
 ]

@@ -5,6 +5,7 @@ kernel_sources = files(
   'matrix.c',
   'mixture.c',
   'spatial.c',
+  'network.c',
   'spectrum.c',
 )
 

@@ -2,17 +2,21 @@
 #include "models/method.h"
 #include "kernels/mixture.h"
 #include "models/gmm-methods.h"
+#include "voice/voice-method.h"
 
 static const SidChoice methods[] = {
   { "ml", "A mixture for each person, by maximum likelihood" },
   { "map", "The means of a background mixture, adapted to each person" },
+  { "voice",
+      "A vector for each person, found by the background model's network" },
   { NULL },
 };
 
 const SidMethod *
 sid_method_get (SidMethodId id)
 {
-  static const SidMethod *const table[] = { &sid_ml_method, &sid_map_method };
+  static const SidMethod *const table[] = { &sid_ml_method, &sid_map_method,
+    &sid_voice_method };
 
   return table[id];
 }

@@ -15,6 +15,7 @@ typedef enum
 {
   SID_METHOD_ML,
   SID_METHOD_MAP,
+  SID_METHOD_VOICE,
 } SidMethodId;
 
 typedef struct

@@ -1,6 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/gst-speakerid">
+    <file>default.background</file>
     <file>default.recipe</file>
     <file>limsi-ds.recipe</file>
     <file>limsi-sdm.recipe</file>

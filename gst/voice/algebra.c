@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "voice/algebra.h"
+#include "base/memory.h"
+#include "kernels/matrix.h"
+#include "kernels/mixture.h"
+
+#include <math.h>
+
+/* Rows of an outer product that are summed while they are in the cache. */
+#define OUTER_BLOCK 128
+#define ROOT_ITERATIONS 30
+#define ROOT_TOLERANCE 1e-4
+
+/* Finding the instruction set reads the environment, so it is done once. */
+static SidIsa
+isa (void)
+{
+  static gsize known;
+
+  if (g_once_init_enter (&known))
+    g_once_init_leave (&known, sid_isa_best () + 1);
+  return known - 1;
+}
+
+const SidNetworkKernels *
+sid_vectors (void)
+{
+  return sid_network_kernels (isa ());
+}
+
+gfloat
+sid_normalise (gfloat *vector, gsize n)
+{
+  const gfloat factor =
+      1 / sqrtf (sid_vectors ()->dot (vector, vector, n) + 1e-20f);
+
+  sid_vectors ()->blend (vector, factor, vector, 0, vector, n);
+  return factor;
+}
+
+void
+sid_softmax (gfloat *total, gfloat *values, guint n)
+{
+  sid_mixture_kernels (isa ())->softmax (total, values, 1, n);
+}
+
+void
+sid_multiply (gfloat *out, const gfloat *left, const gfloat *right, guint rows,
+    guint inner, guint columns)
+{
+  for (gsize first = 0; first < inner; first += OUTER_BLOCK) {
+    sid_matrix_kernels (isa ())->multiply (&(SidProduct){ .rows = rows,
+        .inner = MIN (OUTER_BLOCK, inner - first),
+        .columns = columns,
+        .left = left + first,
+        .left_stride = inner,
+        .left_step = 1,
+        .right = right + first * columns,
+        .right_stride = columns,
+        .start = first > 0 ? out : NULL,
+        .start_stride = columns,
+        .out = out,
+        .out_stride = columns });
+  }
+}
+
+void
+sid_add_outer_products (gfloat *out, const gfloat *left, guint left_columns,
+    const gfloat *right, guint right_columns, guint rows)
+{
+  for (gsize first = 0; first < rows; first += OUTER_BLOCK) {
+    sid_matrix_kernels (isa ())->multiply (&(SidProduct){ .rows = left_columns,
+        .inner = MIN (OUTER_BLOCK, rows - first),
+        .columns = right_columns,
+        .left = left + first * left_columns,
+        .left_stride = 1,
+        .left_step = left_columns,
+        .right = right + first * right_columns,
+        .right_stride = right_columns,
+        .start = out,
+        .start_stride = right_columns,
+        .out = out,
+        .out_stride = right_columns });
+  }
+}
+
+void
+sid_transpose (gfloat *out, const gfloat *in, guint rows, guint columns)
+{
+  for (gsize first = 0; first < rows; first += SID_LANES) {
+    for (gsize c = 0; c < columns; c++) {
+      for (gsize r = first; r < MIN (first + SID_LANES, rows); r++)
+        out[c * rows + r] = in[r * columns + c];
+    }
+  }
+}
+
+/* The coupled Newton-Schulz iteration, which needs nothing but products: with
+ * T = (3 I - Z Y) / 2, Y <- Y T tends to the root and Z <- T Z to its inverse.
+ */
+void
+sid_inverse_root (gfloat *matrix, guint size)
+{
+  const gsize n = (gsize) size * size;
+  const gfloat scale = sid_normalise (matrix, n);
+  g_autoptr (SidFloats) inverse = sid_floats_new (n);
+  g_autoptr (SidFloats) step = sid_floats_new (n);
+  g_autoptr (SidFloats) product = sid_floats_new (n);
+  gdouble missing = size;
+
+  for (gsize i = 0; i < n; i += size + 1)
+    inverse[i] = 1;
+  for (guint k = 0; k < ROOT_ITERATIONS && missing > ROOT_TOLERANCE * size;
+       k++) {
+    sid_multiply (step, inverse, matrix, size, size, size);
+    sid_vectors ()->blend (step, -0.5f, step, 0, step, n);
+    missing = 0;
+    for (gsize i = 0; i < n; i += size + 1) {
+      step[i] += 1.5f;
+      missing += fabsf (step[i] - 1);
+    }
+    sid_multiply (product, matrix, step, size, size, size);
+    memcpy (matrix, product, n * sizeof (gfloat));
+    sid_multiply (product, step, inverse, size, size, size);
+    memcpy (inverse, product, n * sizeof (gfloat));
+  }
+  sid_vectors ()->blend (matrix, sqrtf (scale), inverse, 0, inverse, n);
+}
+
+void
+sid_panels_init (SidPanels *panels, guint inner, guint columns)
+{
+  *panels =
+      (SidPanels){ inner, columns, sid_floats_new ((gsize) inner * columns) };
+}
+
+void
+sid_panels_clear (SidPanels *panels)
+{
+  g_clear_pointer (&panels->values, g_aligned_free);
+}
+
+static guint
+panel_width (const SidPanels *panels, gsize first_column)
+{
+  return MIN (SID_PANEL, panels->columns - first_column);
+}
+
+void
+sid_panels_get (const SidPanels *panels, gfloat *matrix)
+{
+  for (gsize c = 0; c < panels->columns; c++) {
+    const gsize first = c - c % SID_PANEL, width = panel_width (panels, first);
+
+    for (gsize i = 0; i < panels->inner; i++)
+      matrix[i * panels->columns + c] =
+          panels->values[first * panels->inner + i * width + c - first];
+  }
+}
+
+void
+sid_panels_set (SidPanels *panels, const gfloat *matrix)
+{
+  gfloat *to = panels->values;
+
+  for (gsize first = 0; first < panels->columns; first += SID_PANEL) {
+    const guint width = panel_width (panels, first);
+
+    for (gsize i = 0; i < panels->inner; i++, to += width)
+      memcpy (to, matrix + i * panels->columns + first, width * sizeof *to);
+  }
+}
+
+void
+sid_panels_set_column (SidPanels *panels, guint column, const gfloat *values)
+{
+  const gsize first = column - column % SID_PANEL,
+              width = panel_width (panels, first);
+  gfloat *to = panels->values + first * panels->inner + column % SID_PANEL;
+
+  for (gsize i = 0; i < panels->inner; i++)
+    to[i * width] = values[i];
+}
+
+void
+sid_panels_set_transposed (SidPanels *panels, const gfloat *matrix)
+{
+  for (gsize first = 0; first < panels->columns; first += SID_PANEL)
+    sid_transpose (panels->values + first * panels->inner,
+        matrix + first * panels->inner, panel_width (panels, first),
+        panels->inner);
+}
+
+void
+sid_panels_multiply (const SidPanels *panels, gfloat *out, const gfloat *left,
+    guint rows, const gfloat *bias)
+{
+  for (gsize first = 0; first < panels->columns; first += SID_PANEL) {
+    const guint width = panel_width (panels, first);
+
+    sid_matrix_kernels (isa ())->multiply (&(SidProduct){ .rows = rows,
+        .inner = panels->inner,
+        .columns = width,
+        .left = left,
+        .left_stride = panels->inner,
+        .left_step = 1,
+        .right = panels->values + first * panels->inner,
+        .right_stride = width,
+        .start = bias ? bias + first : NULL,
+        .out = out + first,
+        .out_stride = panels->columns });
+  }
+}

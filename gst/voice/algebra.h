@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Vectors and matrices of the voice model, on the best kernels of the machine.
+ * Matrices are stored row by row, and rows are multiples of SID_LANES long. */
+#pragma once
+
+#include "kernels/network.h"
+
+const SidNetworkKernels *sid_vectors (void);
+
+/* Scales @vector to length 1, or leaves zeros. Returns the factor. */
+gfloat sid_normalise (gfloat *vector, gsize n);
+
+/* Turns logarithms into shares of 1. @total gets the logarithm of their sum. */
+void sid_softmax (gfloat *total, gfloat *values, guint n);
+
+/* out = left * right, where @left is @rows x @inner. */
+void sid_multiply (gfloat *out, const gfloat *left, const gfloat *right,
+    guint rows, guint inner, guint columns);
+
+/* out += left' * right, where both have @rows rows. */
+void sid_add_outer_products (gfloat *out, const gfloat *left,
+    guint left_columns, const gfloat *right, guint right_columns, guint rows);
+
+void sid_transpose (gfloat *out, const gfloat *in, guint rows, guint columns);
+
+/* Replaces a symmetric, positive definite @matrix by its inverse square root.
+ * Its condition number should stay below a million. */
+void sid_inverse_root (gfloat *matrix, guint size);
+
+/* The right factor of many products, laid out as the kernel reads it fastest.
+ */
+typedef struct
+{
+  guint inner, columns;
+  gfloat *values;
+} SidPanels;
+
+/* All zeros. */
+void sid_panels_init (SidPanels *panels, guint inner, guint columns);
+void sid_panels_clear (SidPanels *panels);
+
+void sid_panels_get (const SidPanels *panels, gfloat *matrix);
+void sid_panels_set (SidPanels *panels, const gfloat *matrix);
+void sid_panels_set_column (
+    SidPanels *panels, guint column, const gfloat *values);
+void sid_panels_set_transposed (SidPanels *panels, const gfloat *matrix);
+
+/* out = left * panels, plus @bias in every row unless it is NULL. */
+void sid_panels_multiply (const SidPanels *panels, gfloat *out,
+    const gfloat *left, guint rows, const gfloat *bias);

@@ -1,0 +1,326 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "voice/learner.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "voice/optimiser.h"
+
+#include <math.h>
+
+/* A batch is summed in shards that do not depend on the threads. */
+#define SHARDS 8
+#define SHARD_GROUPS 2
+#define BATCH (SHARDS * SHARD_GROUPS * SID_GROUP)
+
+#define EMBEDDING 128
+#define SHARPNESS 16.f
+#define RATE 0.006f
+#define DECAY 0.3f
+
+typedef struct
+{
+  guint index;
+  SidPass *pass, *slopes;
+  gfloat *means; /* SID_GROUP x n_means */
+  gfloat *logits; /* SID_GROUP x columns */
+} Worker;
+
+/* A matrix in the weights, followed by a row of biases. */
+typedef struct
+{
+  gsize offset;
+  guint rows, columns;
+} Block;
+
+struct _SidLearner
+{
+  SidLearnerSetup setup;
+  GRand *random;
+  GAsyncQueue *idle; /* Worker */
+  guint n_means; /* floats in a frame of the last map */
+  guint columns; /* the voices, padded */
+
+  /* The layers and the projection; then the voices' directions. */
+  Block blocks[SID_MAX_LAYERS + 1];
+  gsize directions, n_weights;
+  SidWeights all; /* the gradient has room for each shard's */
+  SidPanels transposed[SID_MAX_LAYERS + 1], directions_transposed;
+
+  /* Of the step under way. */
+  guint step;
+  guint32 seed;
+  gfloat margin, rate;
+  gdouble losses[SHARDS];
+};
+
+static void
+worker_free (gpointer data)
+{
+  Worker *worker = data;
+
+  sid_pass_free (worker->pass);
+  sid_pass_free (worker->slopes);
+  g_aligned_free (worker->means);
+  g_aligned_free (worker->logits);
+  g_free (worker);
+}
+
+static void
+add_worker (SidLearner *self, guint index)
+{
+  const SidLearnerSetup *setup = &self->setup;
+  const Worker worker = { index,
+    sid_pass_new (setup->network, SID_GROUP, setup->n_frames),
+    sid_pass_new (setup->network, SID_GROUP, setup->n_frames),
+    sid_floats_new (SID_GROUP * self->n_means),
+    sid_floats_new (SID_GROUP * self->columns) };
+
+  g_async_queue_push (self->idle, g_memdup2 (&worker, sizeof worker));
+}
+
+static void
+draw_weights (SidLearner *self, gsize offset, gsize n, gdouble variance)
+{
+  for (gsize i = offset; i < offset + n; i++)
+    self->all.weights[i] =
+        g_rand_double_range (self->random, -1, 1) * sqrt (3 * variance);
+}
+
+SidLearner *
+sid_learner_new (const SidLearnerSetup *setup)
+{
+  SidLearner *self = g_new0 (SidLearner, 1);
+  const SidNetwork *network = setup->network;
+
+  self->setup = *setup;
+  self->random = g_rand_new_with_seed (setup->seed);
+  self->n_means = network->maps[network->n_layers].frame_floats;
+  self->columns = SID_PAD (setup->n_voices);
+  for (guint i = 0; i < network->n_layers; i++)
+    self->blocks[i] = (Block){ network->layers[i].offset,
+      network->layers[i].patch, network->layers[i].shape.channels };
+  self->blocks[network->n_layers] =
+      (Block){ network->n_weights, self->n_means, EMBEDDING };
+  self->directions = network->n_weights + (self->n_means + 1) * EMBEDDING;
+  self->n_weights = self->directions + self->columns * EMBEDDING;
+  self->all = (SidWeights){ sid_floats_new (self->n_weights),
+    sid_floats_new (SHARDS * self->n_weights), sid_floats_new (self->n_weights),
+    sid_floats_new (self->n_weights) };
+
+  for (guint i = 0; i <= network->n_layers; i++) {
+    const Block *block = &self->blocks[i];
+
+    draw_weights (
+        self, block->offset, block->rows * block->columns, 2.0 / block->rows);
+    if (i > 0)
+      sid_panels_init (&self->transposed[i], block->columns, block->rows);
+  }
+  draw_weights (
+      self, self->directions, self->columns * EMBEDDING, 1.0 / EMBEDDING);
+  sid_panels_init (&self->directions_transposed, EMBEDDING, self->columns);
+
+  self->idle = g_async_queue_new_full (worker_free);
+  for (guint i = 0; i < MIN (sid_parallel_threads (setup->jobs), SHARDS); i++)
+    add_worker (self, i);
+  return self;
+}
+
+void
+sid_learner_free (SidLearner *self)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (self->transposed); i++)
+    sid_panels_clear (&self->transposed[i]);
+  sid_panels_clear (&self->directions_transposed);
+  g_aligned_free (self->all.weights);
+  g_aligned_free (self->all.gradient);
+  g_aligned_free (self->all.momentum);
+  g_aligned_free (self->all.energy);
+  g_async_queue_unref (self->idle);
+  g_rand_free (self->random);
+  g_free (self);
+}
+
+gfloat *
+sid_learner_weights (SidLearner *self)
+{
+  return self->all.weights;
+}
+
+/* Takes from @slope its part along the unit vector @unit, and scales the rest:
+ * the derivative of normalising. */
+static void
+keep_across (gfloat *slope, const gfloat *unit, gfloat scale)
+{
+  const gfloat along = sid_vectors ()->dot (slope, unit, EMBEDDING);
+
+  sid_vectors ()->blend (slope, scale, slope, -scale * along, unit, EMBEDDING);
+}
+
+/* Turns one example's @cosines into the derivatives of the batch's loss by
+ * them. Returns the example's loss. */
+static gdouble
+judge (const SidLearner *self, gfloat *cosines, guint voice)
+{
+  const gfloat wanted = SHARPNESS * (cosines[voice] - self->margin);
+  gfloat total;
+
+  sid_vectors ()->blend (
+      cosines, SHARPNESS, cosines, 0, cosines, self->columns);
+  cosines[voice] = wanted;
+  sid_softmax (&total, cosines, self->columns);
+  cosines[voice] -= 1;
+  sid_vectors ()->blend (
+      cosines, SHARPNESS / BATCH, cosines, 0, cosines, self->columns);
+  return total - wanted;
+}
+
+/* From the worker's means to their summed loss, and back: the means become the
+ * derivatives by them. */
+static gdouble
+classify (const SidLearner *self, Worker *worker, const guint *voices,
+    gfloat *gradient)
+{
+  const guint last = self->setup.network->n_layers;
+  const gsize projection = self->blocks[last].offset,
+              biases = self->directions - EMBEDDING;
+  const gfloat *weights = self->all.weights;
+  gfloat units[SID_GROUP][EMBEDDING], slopes[SID_GROUP][EMBEDDING],
+      scales[SID_GROUP];
+  gdouble loss = 0;
+
+  sid_multiply (*units, worker->means, weights + projection, SID_GROUP,
+      self->n_means, EMBEDDING);
+  for (guint e = 0; e < SID_GROUP; e++) {
+    sid_vectors ()->blend (
+        units[e], 1, units[e], 1, weights + biases, EMBEDDING);
+    scales[e] = sid_normalise (units[e], EMBEDDING);
+  }
+  sid_panels_multiply (
+      &self->directions_transposed, worker->logits, *units, SID_GROUP, NULL);
+  for (gsize e = 0; e < SID_GROUP; e++)
+    loss += judge (self, worker->logits + e * self->columns, voices[e]);
+
+  sid_add_outer_products (gradient + self->directions, worker->logits,
+      self->columns, *units, EMBEDDING, SID_GROUP);
+  sid_multiply (*slopes, worker->logits, weights + self->directions, SID_GROUP,
+      self->columns, EMBEDDING);
+  for (guint e = 0; e < SID_GROUP; e++) {
+    keep_across (slopes[e], units[e], scales[e]);
+    sid_vectors ()->blend (
+        gradient + biases, 1, gradient + biases, 1, slopes[e], EMBEDDING);
+  }
+  sid_add_outer_products (gradient + projection, worker->means, self->n_means,
+      *slopes, EMBEDDING, SID_GROUP);
+  sid_panels_multiply (
+      &self->transposed[last], worker->means, *slopes, SID_GROUP, NULL);
+  return loss;
+}
+
+static gdouble
+learn_group (
+    const SidLearner *self, Worker *worker, guint32 seed, gfloat *gradient)
+{
+  const SidLearnerSetup *setup = &self->setup;
+  const guint last = setup->network->n_layers,
+              length = setup->n_frames / setup->network->stride;
+  guint voices[SID_GROUP];
+
+  setup->examples (worker->pass, voices, seed, worker->index, setup->data);
+  sid_pass_forward (worker->pass, setup->n_frames);
+  memset (worker->means, 0, sizeof (gfloat) * SID_GROUP * self->n_means);
+  for (gsize e = 0; e < SID_GROUP; e++) {
+    gfloat *mean = worker->means + e * self->n_means;
+
+    for (guint f = 0; f < length; f++)
+      sid_vectors ()->blend (mean, 1, mean, 1.f / length,
+          sid_pass_frame (worker->pass, last, e, f), self->n_means);
+  }
+
+  const gdouble loss = classify (self, worker, voices, gradient);
+
+  sid_pass_clear (worker->slopes);
+  for (gsize e = 0; e < SID_GROUP; e++) {
+    const gfloat *slope = worker->means + e * self->n_means;
+
+    for (guint f = 0; f < length; f++)
+      sid_vectors ()->blend (sid_pass_frame (worker->slopes, last, e, f),
+          1.f / length, slope, 0, slope, self->n_means);
+  }
+  sid_pass_backward (worker->pass, worker->slopes, self->transposed, gradient);
+  return loss;
+}
+
+static void
+learn_shard (guint shard, gpointer data)
+{
+  SidLearner *self = data;
+  Worker *worker = g_async_queue_pop (self->idle);
+  gfloat *gradient = self->all.gradient + shard * self->n_weights;
+
+  memset (gradient, 0, self->n_weights * sizeof *gradient);
+  self->losses[shard] = 0;
+  for (guint group = 0; group < SHARD_GROUPS; group++)
+    self->losses[shard] += learn_group (
+        self, worker, self->seed + shard * SHARD_GROUPS + group, gradient);
+  g_async_queue_push_front (self->idle, worker);
+}
+
+gdouble
+sid_learner_evaluate (
+    SidLearner *self, guint32 seed, gfloat margin, const gfloat **gradient)
+{
+  gfloat *sum = self->all.gradient,
+         *directions = self->all.weights + self->directions;
+
+  sid_network_set_weights (self->setup.network, self->all.weights);
+  for (guint i = 1; i <= self->setup.network->n_layers; i++)
+    sid_panels_set_transposed (
+        &self->transposed[i], self->all.weights + self->blocks[i].offset);
+  for (gsize v = 0; v < self->columns; v++)
+    sid_normalise (directions + v * EMBEDDING, EMBEDDING);
+  sid_panels_set_transposed (&self->directions_transposed, directions);
+
+  self->seed = seed;
+  self->margin = margin;
+  sid_parallel_for (SHARDS, self->setup.jobs, learn_shard, self);
+
+  gdouble loss = self->losses[0];
+
+  for (gsize shard = 1; shard < SHARDS; shard++) {
+    sid_vectors ()->blend (
+        sum, 1, sum, 1, sum + shard * self->n_weights, self->n_weights);
+    loss += self->losses[shard];
+  }
+  for (gsize v = 0; v < self->columns; v++)
+    keep_across (
+        sum + self->directions + v * EMBEDDING, directions + v * EMBEDDING, 1);
+  if (gradient)
+    *gradient = sum;
+  return loss / BATCH;
+}
+
+static void
+step_block (guint index, gpointer data)
+{
+  const SidLearner *self = data;
+  const Block *block = &self->blocks[index];
+
+  sid_step_matrix (&self->all, block->offset, block->rows, block->columns,
+      self->rate, DECAY);
+  sid_step_each (&self->all, block->offset + block->rows * block->columns,
+      block->columns, self->rate / 2, self->step);
+}
+
+gdouble
+sid_learner_step (SidLearner *self, gfloat pace, gfloat margin)
+{
+  const gdouble loss =
+      sid_learner_evaluate (self, g_rand_int (self->random), margin, NULL);
+
+  self->step++;
+  self->rate = RATE * pace;
+  sid_parallel_for (
+      self->setup.network->n_layers + 1, self->setup.jobs, step_block, self);
+  sid_step_each (&self->all, self->directions,
+      self->n_weights - self->directions, self->rate, self->step);
+  return loss;
+}

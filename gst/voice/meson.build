@@ -1,0 +1,15 @@
+engine_sources += files(
+  'algebra.c',
+  'corpus.c',
+  'learner.c',
+  'model.c',
+  'network.c',
+  'optimiser.c',
+  'pool.c',
+  'scene.c',
+  'schooling.c',
+  'studio.c',
+  'trials.c',
+  'voice-method.c',
+  'whitening.c',
+)

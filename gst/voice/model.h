@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The voice method's background model: a network, the whitening that turns its
+ * pooled maps into a voice vector, a cohort of strangers' vectors, and the
+ * calibration that turns cosines into likelihood ratios. */
+#pragma once
+
+#include "voice/pool.h"
+
+/* A log-likelihood ratio is the sum over evidence i and length j of
+ * calibration[i][j] * evidence[i] * lengths[j]. */
+enum
+{
+  SID_EVIDENCE_COSINE,
+  SID_EVIDENCE_TEST_CROWD,
+  SID_EVIDENCE_PERSON_CROWD,
+  SID_EVIDENCE_ONE,
+  SID_N_EVIDENCE
+};
+
+enum
+{
+  SID_LENGTH_ONE,
+  SID_LENGTH_TEST,
+  SID_LENGTH_TEST_SQUARED,
+  SID_LENGTH_PERSON,
+  SID_N_LENGTHS
+};
+
+#define SID_N_TERMS (SID_N_EVIDENCE * SID_N_LENGTHS)
+#define SID_MAX_COHORT 4096
+
+/* The seconds of speech that the calibration is fitted to. More counts as the
+ * most. */
+#define SID_SHORTEST_TEST 0.2
+#define SID_LONGEST_TEST 12.0
+#define SID_SHORTEST_ENROLMENT 3.0
+#define SID_LONGEST_ENROLMENT 30.0
+
+/* What a ratio needs to know of a voice vector, beside its cosine to another.
+ */
+typedef struct
+{
+  gfloat crowd; /* how near the cohort's nearest voices are, as a cosine */
+  gfloat shortness; /* falls from 1 towards 0 with the seconds of speech */
+} SidVoiceTraits;
+
+typedef struct
+{
+  SidNetwork *network;
+  guint size; /* of a voice vector: the network's n_pooled */
+  gfloat *centre; /* of the roots */
+  SidPanels whitening; /* size x size */
+  SidPanels cohort; /* a unit vector in each column */
+  gfloat calibration[SID_N_TERMS];
+} SidVoiceModel;
+
+/* Takes @network. The rest is zeros. @n_cohort is a multiple of SID_LANES. */
+SidVoiceModel *sid_voice_model_new (SidNetwork *network, guint n_cohort);
+void sid_voice_model_free (SidVoiceModel *model);
+
+/* A floating reference. @weights are the network's. */
+GVariant *sid_voice_model_to_variant (
+    const SidVoiceModel *model, const gfloat *weights);
+SidVoiceModel *sid_voice_model_from_variant (
+    GVariant *variant, guint dimensions, GError **error);
+
+/* The unit vector for @roots, which are used up. */
+void sid_voice_model_whiten (
+    const SidVoiceModel *model, gfloat *roots, gfloat *vector);
+
+/* For a unit @vector from so many @seconds of speech, which count up to @most.
+ */
+SidVoiceTraits sid_voice_model_traits (const SidVoiceModel *model,
+    const gfloat *vector, gdouble seconds, gdouble most);
+
+/* The SID_N_TERMS numbers that the calibration weighs. */
+void sid_voice_terms (
+    gfloat *terms, gfloat cosine, SidVoiceTraits test, SidVoiceTraits person);
+
+/* Replaces @n cosines between a test and people by log-likelihood ratios. */
+void sid_voice_model_calibrate (const SidVoiceModel *model, gfloat *scores,
+    SidVoiceTraits test, const SidVoiceTraits *people, guint n);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SidVoiceModel, sid_voice_model_free)

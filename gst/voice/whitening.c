@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Within-class covariance normalisation (Hatch and others, 2006). Directions in
+ * which one voice varies, with words, room, noise and day, are shrunk. */
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "voice/fitting.h"
+
+#include <math.h>
+
+/* Each voice is heard so often, and more if it has several recordings. */
+#define HEARINGS 4
+#define MOST_HEARINGS 16
+#define HEARING_SAMPLES (2 * SID_PIECE)
+/* More voices add nothing but time and memory. */
+#define MOST_VOICES 4096
+#define COLOUR_DB 2.0
+#define LEAST_SNR_DB 3.0
+/* Added to every variance, as a share of their mean. */
+#define RIDGE 0.3f
+
+typedef struct
+{
+  const SidVoiceModel *model;
+  const SidFitting *fitting;
+  guint n_speakers, n_voices;
+  gfloat *means; /* n_voices x size */
+  gfloat **residuals; /* for each voice, counts x size */
+  guint *counts;
+} Survey;
+
+static void
+survey_voice (guint voice, gpointer data)
+{
+  const Survey *self = data;
+  const SidFitting *fitting = self->fitting;
+  const gsize size = self->model->size;
+  const SidCorpusSpeaker *speaker = sid_corpus_speaker (
+      fitting->corpus, fitting->held_out + voice % self->n_speakers);
+  const guint hearings =
+      MIN (HEARINGS * speaker->recordings->len, MOST_HEARINGS);
+  g_autoptr (SidStudio) studio =
+      sid_studio_new (fitting->stage, &fitting->corpus->features);
+  g_autoptr (SidPool) pool = sid_pool_new (self->model->network);
+  gfloat *rows = sid_floats_new (hearings * size),
+         *mean = self->means + voice * size;
+  gsize count = 0;
+
+  g_rand_set_seed (studio->random, fitting->seed + voice);
+  for (guint i = 0; i < hearings; i++) {
+    const SidSource source = g_array_index (
+        speaker->recordings, SidSource, i % speaker->recordings->len);
+
+    sid_scene_draw_room (studio->scene, studio->random, COLOUR_DB);
+    sid_scene_draw_noise (studio->scene, studio->random, LEAST_SNR_DB);
+    count += sid_studio_hear (studio, pool, source, voice / self->n_speakers,
+                 HEARING_SAMPLES, rows + count * size) > 0;
+  }
+  for (gsize i = 0; i < count; i++)
+    sid_vectors ()->blend (mean, 1, mean, 1.f / count, rows + i * size, size);
+  for (gsize i = 0; i < count; i++)
+    sid_vectors ()->blend (rows + i * size, 1, rows + i * size, -1, mean, size);
+  self->residuals[voice] = rows;
+  self->counts[voice] = count;
+}
+
+/* For each value, the factor that gives its layer a mean variance of 1. */
+static void
+balance_layers (
+    const SidNetwork *network, const gfloat *scatter, gfloat *factors)
+{
+  gsize first = 0;
+
+  for (guint i = 0; i < network->n_layers; i++) {
+    const gsize n = network->layers[i].shape.pooled
+        ? network->maps[i + 1].bands * network->maps[i + 1].channels
+        : 0;
+    gdouble sum = 1e-9;
+
+    for (gsize k = first; k < first + n; k++)
+      sum += scatter[k * (network->n_pooled + 1)];
+    for (gsize k = first; k < first + n; k++)
+      factors[k] = sqrt (n / sum);
+    first += n;
+  }
+}
+
+static void
+set_whitening (SidVoiceModel *model, gfloat *scatter)
+{
+  const gsize size = model->size;
+  g_autoptr (SidFloats) factors = sid_floats_new (size);
+
+  balance_layers (model->network, scatter, factors);
+  for (gsize i = 0; i < size; i++) {
+    for (gsize j = 0; j < size; j++)
+      scatter[i * size + j] *= factors[i] * factors[j];
+    scatter[i * size + i] += RIDGE;
+  }
+  sid_inverse_root (scatter, size);
+  for (gsize i = 0; i < size; i++)
+    sid_vectors ()->blend (
+        scatter + i * size, factors[i], scatter + i * size, 0, factors, size);
+  sid_panels_set (&model->whitening, scatter);
+}
+
+/* The first voices are the speakers at their own speed, and then the nearest.
+ */
+static void
+set_cohort (SidVoiceModel *model, const Survey *survey)
+{
+  g_autoptr (SidFloats) roots = sid_floats_new (model->size);
+  g_autoptr (SidFloats) vector = sid_floats_new (model->size);
+
+  for (guint i = 0; i < model->cohort.columns; i++) {
+    memcpy (roots, survey->means + (gsize) (i % survey->n_voices) * model->size,
+        model->size * sizeof (gfloat));
+    sid_voice_model_whiten (model, roots, vector);
+    sid_panels_set_column (&model->cohort, i, vector);
+  }
+}
+
+void
+sid_fit_whitening (SidVoiceModel *model, const SidFitting *fitting)
+{
+  const gsize size = model->size;
+  const guint n_speakers = fitting->corpus->speakers->len - fitting->held_out;
+  const guint n_voices = MIN (n_speakers * SID_SPEEDS, MOST_VOICES);
+  g_autoptr (SidFloats) means = sid_floats_new (n_voices * size);
+  g_autoptr (SidFloats) scatter = sid_floats_new (size * size);
+  g_autofree gfloat **residuals = g_new (gfloat *, n_voices);
+  g_autofree guint *counts = g_new (guint, n_voices);
+  Survey survey = { model, fitting, n_speakers, n_voices, means, residuals,
+    counts };
+
+  sid_parallel_for (n_voices, fitting->jobs, survey_voice, &survey);
+  memset (model->centre, 0, size * sizeof (gfloat));
+  for (gsize v = 0; v < n_voices; v++) {
+    sid_vectors ()->blend (model->centre, 1, model->centre, 1.f / n_voices,
+        means + v * size, size);
+    sid_add_outer_products (
+        scatter, residuals[v], size, residuals[v], size, counts[v]);
+    g_aligned_free (residuals[v]);
+  }
+  set_whitening (model, scatter);
+  set_cohort (model, &survey);
+}

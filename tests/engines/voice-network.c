@@ -1,0 +1,281 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The network against its formula, and its training against its own loss. */
+#include "features/feature-options.h"
+#include "support/check.h"
+#include "voice/learner.h"
+#include "voice/pool.h"
+
+#define BANDS 16
+#define FRAMES 148
+#define EXAMPLE_FRAMES 20
+#define VOICES 5
+
+static const SidLayerShape shapes[] = {
+  { 4, 2, 5, 2, 16, FALSE },
+  { 3, 2, 3, 2, 32, TRUE },
+  { 2, 1, 4, 4, 80, FALSE },
+  { 1, 1, 1, 1, 96, TRUE },
+};
+
+static SidNetwork *
+network_new (void)
+{
+  return sid_network_new (BANDS, shapes, G_N_ELEMENTS (shapes));
+}
+
+static gfloat *
+draw_weights (SidNetwork *network)
+{
+  gfloat *weights = random_floats (network->n_weights, -0.2, 0.2);
+
+  sid_network_set_weights (network, weights);
+  return weights;
+}
+
+/* One output of a layer, from unpadded frames x bands x channels. */
+static gdouble
+slow_output (const SidNetwork *network, guint i, const gfloat *weights,
+    const gdouble *in, gint frame, gint band, guint channel)
+{
+  const SidLayerShape *s = &shapes[i];
+  const gint bands = network->maps[i].bands, depth = network->maps[i].channels;
+  const gint first_frame =
+      (frame + 1) * (gint) s->time_stride - (gint) s->time_taps;
+  const gint first_band = band * (gint) s->band_stride -
+      (gint) (s->band_taps - s->band_stride + 1) / 2;
+  const gfloat *weight = weights + network->layers[i].offset + channel;
+  gdouble sum = 0;
+
+  for (gint t = first_frame; t < first_frame + (gint) s->time_taps; t++) {
+    for (gint b = first_band; b < first_band + (gint) s->band_taps; b++) {
+      for (gint c = 0; c < depth; c++, weight += s->channels)
+        sum += t >= 0 && b >= 0 && b < bands
+            ? *weight * in[(t * bands + b) * depth + c]
+            : 0;
+    }
+  }
+  return MAX (sum + *weight, 0);
+}
+
+static void
+test_forward (void)
+{
+  g_autoptr (SidNetwork) network = network_new ();
+  g_autoptr (SidFloats) weights = draw_weights (network);
+  g_autoptr (SidPass) pass = sid_pass_new (network, 2, FRAMES);
+  g_autofree gdouble *in = g_new (gdouble, FRAMES * BANDS);
+
+  for (guint i = 0; i < FRAMES * BANDS; i++) {
+    in[i] = sid_pass_frame (pass, 0, 1, i / BANDS)[i % BANDS] =
+        random_normal ();
+    sid_pass_frame (pass, 0, 0, i / BANDS)[i % BANDS] = 100;
+  }
+  sid_pass_forward (pass, FRAMES);
+  for (guint i = 0; i < network->n_layers; i++) {
+    const SidMapShape *map = &network->maps[i + 1];
+    const guint size = map->bands * map->channels,
+                n = FRAMES / map->stride * size;
+    gdouble *out = g_new (gdouble, n);
+
+    for (guint k = 0; k < n; k++) {
+      out[k] = slow_output (network, i, weights, in, k / size,
+          k % size / map->channels, k % map->channels);
+      assert_near (
+          sid_pass_frame (pass, i + 1, 1, k / size)[k % size], out[k], 1e-5);
+    }
+    g_free (in);
+    in = out;
+  }
+}
+
+static gdouble *
+pool_in_pieces (
+    SidPool *pool, const SidNetwork *network, const gfloat *frames, guint most)
+{
+  gdouble *statistics = g_new0 (gdouble, SID_POOL_STATISTICS (network));
+
+  sid_pool_reset (pool);
+  for (guint done = 0; done < FRAMES;) {
+    const guint wanted =
+        most < FRAMES ? (guint) g_test_rand_int_range (1, most + 1) : most;
+    const guint n = MIN (wanted, FRAMES - done);
+
+    sid_pool_push (
+        pool, frames + done * SID_FRAME_FLOATS (BANDS), n, statistics);
+    done += n;
+  }
+  return statistics;
+}
+
+static void
+test_pool (void)
+{
+  g_autoptr (SidNetwork) network = network_new ();
+  G_GNUC_UNUSED g_autoptr (SidFloats) weights = draw_weights (network);
+  g_autoptr (SidPool) pool = sid_pool_new (network);
+  g_autoptr (SidFloats) frames =
+      random_floats (FRAMES * SID_FRAME_FLOATS (BANDS), -15, 0);
+  const gsize size = SID_POOL_STATISTICS (network) * sizeof (gdouble);
+
+  for (gsize f = 0; f < FRAMES; f++)
+    frames[f * SID_FRAME_FLOATS (BANDS) + BANDS] = f >= 100;
+
+  g_autofree gdouble *whole = pool_in_pieces (pool, network, frames, FRAMES);
+
+  g_assert_cmpfloat (whole[network->n_pooled], ==, FRAMES - 100);
+  for (guint most = 1; most < FRAMES; most *= 3) {
+    g_autofree gdouble *cut = pool_in_pieces (pool, network, frames, most);
+
+    g_assert_cmpmem (cut, size, whole, size);
+  }
+
+  for (gsize i = 0; i < FRAMES * SID_FRAME_FLOATS (BANDS); i++)
+    frames[i] += i % SID_FRAME_FLOATS (BANDS) < BANDS ? 14 : 0;
+
+  g_autofree gdouble *louder = pool_in_pieces (pool, network, frames, FRAMES);
+
+  for (guint i = 0; i < network->n_pooled; i++)
+    assert_near (louder[i], whole[i], 1e-3);
+}
+
+static void
+test_refused_shapes (void)
+{
+  static const SidLayerShape wrong[] = {
+    { 1, 0, 1, 1, 16, TRUE },
+    { 1, 2, 1, 1, 16, TRUE },
+    { G_MAXUINT32, 1, 1, 1, 16, TRUE },
+    { 1, 1, 1, 0, 16, TRUE },
+    { 1, 1, 3, 3, 16, TRUE },
+    { 1, 1, BANDS + 1, 1, 16, TRUE },
+    { 1, 1, 1, 1, 0, TRUE },
+    { 1, 1, 1, 1, 17, TRUE },
+    { 1, 1, 1, 1, 1u << 28, TRUE },
+    { 1, 1, 1, 1, 16, FALSE },
+  };
+  static const SidLayerShape strides_after_pooling[] = {
+    { 1, 1, 1, 1, 16, TRUE }, { 2, 2, 1, 1, 16, TRUE }
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (wrong); i++)
+    g_assert_null (sid_network_new (BANDS, &wrong[i], 1));
+  g_assert_null (sid_network_new (BANDS, strides_after_pooling, 2));
+  g_assert_null (sid_network_new (BANDS + 1, shapes, 1));
+  g_assert_null (sid_network_new (BANDS, shapes, 0));
+}
+
+/* A voice is a band that stands out of the noise. */
+static void
+make_examples (
+    SidPass *pass, guint *voices, guint32 seed, guint worker, gpointer data)
+{
+  g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+
+  for (guint e = 0; e < SID_GROUP; e++) {
+    voices[e] = g_rand_int_range (random, 0, VOICES);
+    for (guint i = 0; i < EXAMPLE_FRAMES * BANDS; i++)
+      sid_pass_frame (pass, 0, e, i / BANDS)[i % BANDS] =
+          g_rand_double_range (random, -1, 1) + (i % BANDS == 3 * voices[e]);
+  }
+}
+
+static SidLearner *
+learner_new (SidNetwork *network, guint32 seed, guint jobs)
+{
+  return sid_learner_new (&(SidLearnerSetup){
+      network, VOICES, EXAMPLE_FRAMES, seed, jobs, make_examples });
+}
+
+/* Along the gradient of @n weights, the loss must rise by its length. */
+static void
+check_gradient (SidLearner *learner, gsize offset, gsize n)
+{
+  const gfloat *gradient;
+  gfloat *weights = sid_learner_weights (learner) + offset;
+  const gfloat step = 1e-3f;
+  gdouble losses[2];
+
+  sid_learner_evaluate (learner, 1, 0.1f, &gradient);
+
+  g_autofree gfloat *direction =
+      g_memdup2 (gradient + offset, n * sizeof (gfloat));
+  const gdouble length = 1 / sid_normalise (direction, n);
+
+  for (guint side = 0; side < 2; side++) {
+    sid_vectors ()->blend (
+        weights, 1, weights, side ? -2 * step : step, direction, n);
+    losses[side] = sid_learner_evaluate (learner, 1, 0.1f, NULL);
+  }
+  assert_near ((losses[0] - losses[1]) / (2 * step) / length, 1, 0.02);
+}
+
+static void
+test_gradient (void)
+{
+  g_autoptr (SidNetwork) network = network_new ();
+  g_autoptr (SidLearner) learner = learner_new (network, 1, 1);
+
+  for (guint i = 0; i < network->n_layers; i++) {
+    const SidLayer *layer = &network->layers[i];
+    const gsize n = layer->patch * layer->shape.channels;
+
+    check_gradient (learner, layer->offset, n);
+    check_gradient (learner, layer->offset + n, layer->shape.channels);
+  }
+  check_gradient (learner, network->n_weights, 4096);
+}
+
+static void
+test_learning (void)
+{
+  const guint32 seed = g_test_rand_int ();
+  g_autoptr (SidNetwork) network = network_new ();
+  g_autoptr (SidLearner) alone = learner_new (network, seed, 1);
+  g_autoptr (SidLearner) shared = learner_new (network, seed, 3);
+  gdouble loss = 0;
+
+  g_assert_cmpfloat (sid_learner_evaluate (alone, 1, 0, NULL), >, 1);
+  sid_learner_evaluate (shared, 1, 0, NULL);
+  for (guint step = 0; step < 20; step++) {
+    loss = sid_learner_step (alone, 1, 0);
+    g_assert_cmpfloat (sid_learner_step (shared, 1, 0), ==, loss);
+  }
+  g_assert_cmpfloat (loss, <, 0.1);
+}
+
+static void
+test_inverse_root (void)
+{
+  const gsize size = 48, rows = 30;
+  g_autoptr (SidFloats) data = random_floats (rows * size, -3, 3);
+  g_autoptr (SidFloats) matrix = sid_floats_new (size * size);
+
+  sid_add_outer_products (matrix, data, size, data, size, rows);
+  for (gsize i = 0; i < size; i++)
+    matrix[i * size + i] += 0.1f;
+
+  g_autofree gfloat *root = g_memdup2 (matrix, size * size * sizeof (gfloat));
+
+  sid_inverse_root (root, size);
+  for (gsize at = 0; at < size * size; at++) {
+    gdouble sum = 0;
+
+    for (gsize k = 0; k < size * size; k++)
+      sum += (gdouble) root[at / size * size + k / size] * matrix[k] *
+          root[k % size * size + at % size];
+    assert_near (sum, at / size == at % size, 2e-3);
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/voice-network/forward", test_forward);
+  g_test_add_func ("/voice-network/pool", test_pool);
+  g_test_add_func ("/voice-network/refused-shapes", test_refused_shapes);
+  g_test_add_func ("/voice-network/gradient", test_gradient);
+  g_test_add_func ("/voice-network/learning", test_learning);
+  g_test_add_func ("/voice-network/inverse-root", test_inverse_root);
+  return g_test_run ();
+}
