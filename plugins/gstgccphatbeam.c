@@ -288,9 +288,9 @@ was_flac (GstPad *sinkpad)
   }
 }
 
-/* flacdec takes 7 or 8 channels for loudspeakers, and swaps the second pair
- * with the third. Channel numbers are to mean the file's order. The codec's tag
- * follows the caps, so this waits for the first buffer. */
+/* Before 1.26.10, flacdec swaps the second pair of 7 or 8 channels with the
+ * third. Channel numbers are to mean the file's order. The codec's tag follows
+ * the caps, so this waits for the first buffer. */
 static void
 find_order (GstGccPhatBeam *self)
 {
@@ -298,9 +298,13 @@ find_order (GstGccPhatBeam *self)
   static const guint from_flacdec[] = { 0, 1, 4, 5, 2, 3, 6, 7 };
   GstPad *sinkpad = gst_speaker_filter_sinkpad (GST_SPEAKER_FILTER (self));
 
-  if (self->format.n_channels == 7 || self->format.n_channels == 8)
-    sid_beam_set_order (
-        self->beam, was_flac (sinkpad) ? from_flacdec : as_given);
+  if (self->format.n_channels == 7 || self->format.n_channels == 8) {
+    const gboolean is_swapped = was_flac (sinkpad) &&
+        !gst_registry_check_feature_version (
+            gst_registry_get (), "flacdec", 1, 26, 10);
+
+    sid_beam_set_order (self->beam, is_swapped ? from_flacdec : as_given);
+  }
   self->knows_order = TRUE;
 }
 

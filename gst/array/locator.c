@@ -9,7 +9,7 @@
 #include "base/memory.h"
 
 /* The share of the evidence that outlasts each step. */
-#define MEMORY 0.85f
+#define MEMORY 0.7f
 /* The share of the gains and the agreements that each estimate replaces. */
 #define SLOW_RATE 0.05f
 

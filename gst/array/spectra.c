@@ -9,8 +9,9 @@
 #define FRAME_SECONDS 0.032
 #define FLOOR_PERIOD 60 /* frames */
 
-/* The share of the band that must be new for a frame to count as an onset. */
-#define LEAST_ONSET 0.04f
+/* A frame is an onset if the new share of its band exceeds this over the root
+ * of the number of bins, which steady noise very rarely does. */
+#define LEAST_ONSET 0.52f
 
 /* A frame's part of the store: its stack, two rows of weights, and its power
  * with room on either side. */
@@ -229,6 +230,7 @@ static void
 weigh (SidSpectra *spectra, const SidTape *tape, gint64 step)
 {
   const guint n_bins = spectra->size.n_bins;
+  const gfloat least = LEAST_ONSET / sqrtf (n_bins);
   guint n_onsets = 0;
 
   for (guint t = 0; t < SID_STEP_FRAMES; t++) {
@@ -237,7 +239,7 @@ weigh (SidSpectra *spectra, const SidTape *tape, gint64 step)
 
     if (is_whole (spectra, tape, index)) {
       n_onsets += spectra->kernels->weigh (frame.onset, frame.quiet,
-                      &spectra->history, frame.power, n_bins) > LEAST_ONSET;
+                      &spectra->history, frame.power, n_bins) > least;
     } else {
       memset (frame.onset, 0, n_bins * sizeof (gfloat));
       memset (frame.quiet, 0, n_bins * sizeof (gfloat));
