@@ -38,9 +38,12 @@ if get_option('optimization') not in ['0', 'g']
 endif
 
 top_include = include_directories('.')
+# Generated code and the public API ask to be exported, wherever they are linked.
+hide_static_libraries = '-Wl,--exclude-libs,ALL'
 
 subdir('pipelines/recipes')
 subdir('gst')
+subdir('gst/speakerid')
 subdir('plugins')
 subdir('pipelines')
 if get_option('tests')

@@ -1,1 +1,4 @@
 subdir('command')
+if get_option('examples')
+  subdir('examples')
+endif

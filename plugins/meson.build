@@ -1,7 +1,7 @@
 plugin_deps = [engine_dep, gst_dep, gst_base_dep, gst_audio_dep]
-plugin_include = include_directories('.')
+plugin_include = [include_directories('.'), top_include]
 
-element_sources = files(
+element_sources = api_event_source + files(
   'common/gstspeakercapture.c',
   'common/gstspeakerfeatures.c',
   'common/gstspeakerfilter.c',
@@ -34,6 +34,7 @@ element_dep = declare_dependency(link_with: element_library,
 
 plugin = shared_module('gstspeakerid', 'plugin.c',
   dependencies: element_dep,
+  link_args: hide_static_libraries,
   install: true,
   install_dir: get_option('libdir') / 'gstreamer-1.0')
 

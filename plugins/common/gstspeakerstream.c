@@ -6,13 +6,6 @@
 #define DIRECTION_EVENT "speaker-direction"
 
 GstEvent *
-gst_speaker_event_new_end_utterance (void)
-{
-  return gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
-      gst_structure_new_empty (GST_SPEAKER_END_UTTERANCE));
-}
-
-GstEvent *
 gst_speaker_event_new_direction (GstClockTime timestamp, GstClockTime duration,
     const SidDirection *direction)
 {

@@ -3,14 +3,9 @@
 #pragma once
 
 #include <gst/gst.h>
+#include <gst/speakerid/gstspeakerevents.h>
 
 #include "decisions/direction.h"
-
-/* The serialized event by which an application ends an utterance. Elements
- * give up all that they hold, as at EOS, and start afresh. */
-#define GST_SPEAKER_END_UTTERANCE "speaker-end-utterance"
-
-GstEvent *gst_speaker_event_new_end_utterance (void);
 
 /* The serialized event that gives the direction of the sound from @timestamp
  * (buffer time) on. It travels ahead of the audio that it describes. */
