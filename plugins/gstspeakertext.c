@@ -23,6 +23,9 @@
 
 #include <math.h>
 
+GST_DEBUG_CATEGORY_STATIC (gst_speaker_text_debug);
+#define GST_CAT_DEFAULT gst_speaker_text_debug
+
 enum
 {
   PROP_RECORDING = 1,
@@ -85,6 +88,8 @@ push_text (
   gchar *whole = g_strconcat (header, text, NULL);
   GstBuffer *buffer = gst_buffer_new_wrapped (whole, strlen (whole));
 
+  GST_LOG_OBJECT (
+      self, "at %" GST_TIME_FORMAT ": %s", GST_TIME_ARGS (from), text);
   cover (self, from, from);
   self->has_header = TRUE;
   self->covered = MAX (self->covered, to);
@@ -310,6 +315,9 @@ gst_speaker_text_class_init (GstSpeakerTextClass *klass)
   gst_element_class_set_static_metadata (element_class, "Speaker text",
       "Converter/Text", "Writes turns or decisions as text or subtitles",
       GST_SPEAKER_AUTHOR);
+
+  GST_DEBUG_CATEGORY_INIT (
+      gst_speaker_text_debug, "speakertext", 0, "Speaker text");
 }
 
 static void

@@ -20,5 +20,6 @@ int command_calibrate (int argc, char **argv);
 int command_list (int argc, char **argv);
 int command_remove (int argc, char **argv);
 int command_rename (int argc, char **argv);
+int command_microphones (int argc, char **argv);
 int command_recipes (int argc, char **argv);
 int command_train_background (int argc, char **argv);

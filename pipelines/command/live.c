@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "live.h"
+#include "microphones.h"
 #include "report.h"
 
 #include "array/microphones.h"
@@ -55,15 +56,11 @@ live_append_bar (GString *text, gdouble share)
 static GstElement *
 open_device (const gchar *wanted, GError **error)
 {
-  g_autoptr (GstDeviceMonitor) monitor = gst_device_monitor_new ();
+  g_autolist (GstDevice) devices = find_microphones ();
   g_autoptr (GString) names = g_string_new (NULL);
   g_autofree gchar *folded = g_utf8_casefold (wanted, -1);
   GstDevice *found = NULL;
   guint n_found = 0;
-
-  gst_device_monitor_add_filter (monitor, "Audio/Source", NULL);
-
-  g_autolist (GstDevice) devices = gst_device_monitor_get_devices (monitor);
 
   for (GList *link = devices; link; link = link->next) {
     g_autofree gchar *name = gst_device_get_display_name (link->data);

@@ -21,6 +21,7 @@ static const struct
   { "list", "List the people in a roster", command_list },
   { "remove", "Remove people and all that was kept of them", command_remove },
   { "rename", "Change a person's name", command_rename },
+  { "microphones", "List the microphones", command_microphones },
   { "recipes", "List the shipped recipes, or print one", command_recipes },
   { "train-background", "Train a background model on other people's speech",
       command_train_background },
@@ -69,11 +70,26 @@ dispatch (int argc, char **argv)
   return EXIT_USAGE;
 }
 
+/* For gst_init(), which reads these. */
+static void
+prepare_environment (void)
+{
+  const gchar *no_color = g_getenv ("NO_COLOR");
+
+  /* The debug log is all that has colours. */
+  if (no_color && *no_color)
+    g_setenv ("GST_DEBUG_NO_COLOR", "1", TRUE);
+  /* Scanning an installed plugin of ours in this process would register the
+   * types of the elements that are linked in a second time. */
+  g_unsetenv ("GST_REGISTRY_FORK");
+}
+
 int
 main (int argc, char **argv)
 {
   /* Numbers keep their decimal point in every locale. */
   setlocale (LC_CTYPE, "");
+  prepare_environment ();
 
   const int status = dispatch (argc, argv);
 

@@ -14,6 +14,7 @@ command = executable('speakerid',
   'live.c',
   'main.c',
   'manage.c',
+  'microphones.c',
   'page.c',
   'report.c',
   'source.c',
@@ -23,3 +24,7 @@ command = executable('speakerid',
   command_data,
   dependencies: [element_dep, dependency('gstreamer-pbutils-1.0', version: gst_version)],
   install: true)
+
+install_man('speakerid.1')
+install_data('speakerid.bash', rename: 'speakerid',
+  install_dir: get_option('datadir') / 'bash-completion/completions')
