@@ -16,6 +16,8 @@ support_dep = declare_dependency(link_with: support_library,
   include_directories: '.',
   dependencies: [element_dep, gst_check_dep])
 
+subdir('support')
+
 # GLib test programs, each made from the C file of that name.
 c_tests = [
   'elements/ffbank',

@@ -2,17 +2,28 @@
 """Fixtures of the tests that run the command and gst-launch lines as users do."""
 
 import os
+import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
-from support import BUILD, ENROLLED, SENTENCES, TOP, Voices, say, speakerid
-
-os.environ.update(
-    PATH=f"{BUILD / 'pipelines/command'}:{os.environ['PATH']}",
-    GST_PLUGIN_PATH=str(BUILD / "plugins"),
-    GST_REGISTRY=str(BUILD / "tests/registry.bin"),
-    G_DEBUG="fatal-warnings",
+from listening import listen
+from support import (
+    ENROLLED,
+    ENVIRONMENT,
+    RATE,
+    SENTENCES,
+    TOP,
+    Voices,
+    launch,
+    on_array,
+    read,
+    say,
+    speakerid,
+    write,
 )
+
+os.environ.update(ENVIRONMENT)
 
 
 @pytest.fixture(scope="session")
@@ -44,6 +55,51 @@ def roster_of(voices, tmp_path_factory):
 @pytest.fixture(scope="session")
 def roster(roster_of):
     return roster_of("default")
+
+
+@pytest.fixture(scope="session")
+def dialogue(voices):
+    """A recording in which awb speaks, and then slt."""
+    pause = np.zeros(RATE // 2)
+    parts = [pause, read(voices.clip("awb", 1)), pause, read(voices.clip("slt", 2)), pause]
+    return write(voices.folder / "dialogue.wav", np.concatenate(parts))
+
+
+@pytest.fixture(scope="session")
+def video(dialogue):
+    """The dialogue with a black picture."""
+    path = dialogue.with_suffix(".mkv")
+    launch(
+        f"videotestsrc pattern=black num-buffers={len(read(dialogue)) * 5 // RATE} ! "
+        "video/x-raw,width=320,height=240,framerate=5/1 ! jpegenc ! queue ! mux. "
+        f"filesrc location={dialogue} ! wavparse ! queue ! matroskamux name=mux ! "
+        f"filesink location={path}"
+    )
+    return path
+
+
+@pytest.fixture(scope="session")
+def traffic(roster, dialogue, tmp_path_factory):
+    """The messages and events of pipelines that between them use every field."""
+    folder = tmp_path_factory.mktemp("traffic")
+    array = on_array(read(dialogue), 4)
+    write(folder / "array.wav", np.concatenate([array, np.zeros((4 * RATE, 4))]))
+    source = f"filesrc location={folder}/array.wav ! wavparse"
+    identifier = f"speakerid name=id roster={shutil.copy(roster, folder)}"
+
+    heard = listen(f"{source} ! {identifier} array=circle:4:0.1 ! fakesink")
+    listen(f"{source} ! gccphatbeam array=circle:4:0.1 post-messages=true ! fakesink", heard)
+    listen(
+        f"filesrc location={dialogue} ! wavparse ! ffbank ! "
+        f"gmmenroll roster={folder}/new.roster speaker=Ann gaussians=4",
+        heard,
+    )
+    # There is too little speech for this enrolment.
+    return listen(
+        f"audiotestsrc num-buffers=50 ! {identifier} ! fakesink sync=false",
+        heard,
+        lambda pipeline: pipeline.get_by_name("id").emit("enroll", "Ann", 0.0),
+    )
 
 
 @pytest.fixture(scope="session")
