@@ -49,7 +49,11 @@ def blocks(page):
 @pytest.mark.parametrize("page", PAGES)
 def test_the_commands_run(page, example_files, tmp_path):
     folder = shutil.copytree(example_files, tmp_path / "work", symlinks=True)
-    environment = {**os.environ, "PKG_CONFIG_PATH": str(BUILD / "meson-uninstalled")}
+    environment = {
+        **os.environ,
+        "PKG_CONFIG_PATH": str(BUILD / "meson-uninstalled"),
+        "PULSE_SERVER": f"unix:{tmp_path}/no-sound-server",
+    }
     for comment, language, text in blocks(page):
         assert language not in ("bash", "shell", "console"), "Commands go into sh blocks"
         if language == "sh" and not comment:
