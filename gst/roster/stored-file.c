@@ -7,6 +7,7 @@
 #include <glib/gstdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 G_STATIC_ASSERT (G_BYTE_ORDER == G_LITTLE_ENDIAN);
@@ -145,6 +146,34 @@ follow_links (const gchar *path)
   return real ? real : g_strdup (path);
 }
 
+/* GLib's own replacement takes a random name for the new file. What a killed
+ * writer left under it would keep people's voices after they were removed. */
+static gboolean
+replace_file (const SidStoredKind *kind, const gchar *path, gconstpointer data,
+    gsize size, GError **error)
+{
+  g_autofree gchar *partial = g_strconcat (path, ".partial", NULL);
+  g_autofree gchar *folder = g_path_get_dirname (path);
+
+  g_unlink (partial);
+  if (!g_file_set_contents_full (partial, data, size,
+          G_FILE_SET_CONTENTS_DURABLE, kind->mode, error) ||
+      (g_rename (partial, path) != 0 &&
+          !fail_with_errno (error, "replace", kind, path))) {
+    g_unlink (partial);
+    return FALSE;
+  }
+
+  /* The change has been made; this only hurries the new name to the disk. */
+  const gint fd = g_open (folder, O_RDONLY | O_CLOEXEC, 0);
+
+  if (fd >= 0) {
+    g_fsync (fd);
+    g_close (fd, NULL);
+  }
+  return TRUE;
+}
+
 gboolean
 sid_stored_write (const SidStoredKind *kind, const gchar *path,
     GVariant *content, GError **error)
@@ -163,9 +192,7 @@ sid_stored_write (const SidStoredKind *kind, const gchar *path,
   header->version = kind->version;
   g_variant_store (owned, header + 1);
   header->checksum = checksum_of (header, size);
-  return g_file_set_contents_full (target, (const gchar *) header, size,
-      G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, kind->mode,
-      error);
+  return replace_file (kind, target, header, size, error);
 }
 
 /* The lock is a file beside the target, which its holder removes. Whoever was
