@@ -33,7 +33,7 @@ struct _GstFfBank
 
   /* Streaming thread */
   SidFrontEnd *front_end;
-  gboolean integers;
+  gboolean integers, warned_of_band;
   guint step; /* samples */
   gsize frame_size; /* bytes */
   guint64 position; /* of the next frame's first sample */
@@ -64,6 +64,14 @@ push_frames (const gfloat *frames, guint n_frames, gpointer data)
   self->position += (guint64) n_frames * self->step;
   if (self->flow != GST_FLOW_OK)
     return;
+  if (!self->warned_of_band &&
+      sid_front_end_heard_narrow_band (self->front_end)) {
+    self->warned_of_band = TRUE;
+    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
+        ("The speech has nothing above the telephone's band; it matches only "
+         "people who were enrolled from such audio"),
+        (NULL));
+  }
 
   GstBuffer *buffer = gst_speaker_filter_new_buffer (data);
 
@@ -99,6 +107,7 @@ gst_ff_bank_configure (GstSpeakerFilter *filter, GstCaps *caps,
     return FALSE;
   self->integers = g_strcmp0 (gst_structure_get_string (structure, "format"),
                        GST_AUDIO_NE (S16)) == 0;
+  self->warned_of_band = FALSE;
   self->step = sid_feature_step (&options);
   self->frame_size =
       SID_FRAME_FLOATS (sid_feature_dimensions (&options)) * sizeof (gfloat);

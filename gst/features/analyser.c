@@ -287,3 +287,20 @@ sid_analyser_detector_bands (const SidAnalyser *self)
 {
   return self->detector_bank.logs;
 }
+
+gfloat
+sid_analyser_band_power (
+    const SidAnalyser *self, guint frame, gdouble low, gdouble high)
+{
+  const gfloat *magnitudes =
+      self->magnitudes + (gsize) frame * self->bin_stride;
+  const gdouble bins_per_hertz = (gdouble) self->fft_size / self->options.rate;
+  const guint first = low * bins_per_hertz,
+              last = MIN (high * bins_per_hertz, self->fft_size / 2.0);
+  gfloat sum = 0;
+
+  for (guint bin = first; bin <= last; bin++)
+    sum += magnitudes[bin] *
+        (self->options.spectrum == SID_SPECTRUM_POWER ? 1 : magnitudes[bin]);
+  return sum / (last - first + 1);
+}

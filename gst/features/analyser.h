@@ -27,4 +27,8 @@ void sid_analyser_run (SidAnalyser *analyser, const gfloat *samples,
 /* With detect-speech: the last run's rows of SID_DETECTOR_BANDS log powers. */
 const gfloat *sid_analyser_detector_bands (const SidAnalyser *analyser);
 
+/* The mean power from @low to @high Hz in a frame of the last run. */
+gfloat sid_analyser_band_power (
+    const SidAnalyser *analyser, guint frame, gdouble low, gdouble high);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SidAnalyser, sid_analyser_free)

@@ -10,6 +10,16 @@
 
 #include <math.h>
 
+/* Speech whose power above 5 kHz lies far below that of the telephone's band
+ * has been through one. Pre-emphasis narrows the distance. Every eighth frame
+ * is looked at. */
+#define TELEPHONE_BAND 300, 3400
+#define UPPER_BAND_LOW 5000
+#define UPPER_BAND_HIGH 7000
+#define NARROW_DECIBELS(pre_emphasis) (-50 + 12 * (pre_emphasis))
+#define BAND_PERIOD 8
+#define BAND_FRAMES 12
+
 /* Each step has a count of the frames that it has done, and runs as far as the
  * steps before it allow. */
 struct _SidFrontEnd
@@ -36,6 +46,10 @@ struct _SidFrontEnd
 
   SidRows energies; /* for drop-quietest */
   guint drop_window; /* frames; 0 if none are dropped */
+
+  /* Two powers ride behind a row's flag until the frame is known as speech. */
+  guint band_frames;
+  gfloat band_powers[2];
 
   gint64 packed;
   gfloat *out;
@@ -228,6 +242,22 @@ pull_normalised (SidFrontEnd *self, gboolean finished)
     self->n_out++;
 }
 
+static gboolean
+is_band_sample (const SidFrontEnd *self, gint64 frame)
+{
+  return self->band_frames < BAND_FRAMES && frame % BAND_PERIOD == 0 &&
+      sid_feature_top_frequency (&self->options) > UPPER_BAND_LOW;
+}
+
+gboolean
+sid_front_end_heard_narrow_band (const SidFrontEnd *self)
+{
+  return self->band_frames == BAND_FRAMES &&
+      self->band_powers[1] <
+      pow (10, NARROW_DECIBELS (self->options.pre_emphasis) / 10) *
+          self->band_powers[0];
+}
+
 static void
 pack_frame (SidFrontEnd *self, gint64 frame, gboolean dropped)
 {
@@ -241,6 +271,12 @@ pack_frame (SidFrontEnd *self, gint64 frame, gboolean dropped)
     out += n;
   }
   *out = dropped ? 0 : sid_rows_at (&self->rows, frame)[self->flag];
+  if (*out != 0 && is_band_sample (self, frame)) {
+    for (guint i = 0; i < 2; i++)
+      self->band_powers[i] +=
+          sid_rows_at (&self->rows, frame)[self->flag + 1 + i];
+    self->band_frames++;
+  }
   if (self->normaliser) {
     sid_normaliser_push (self->normaliser, start);
     pull_normalised (self, FALSE);
@@ -283,6 +319,12 @@ analyse (SidFrontEnd *self)
   sid_analyser_run (self->analyser, samples, n_frames, row, self->rows.stride);
   for (gsize f = 0; f < n_frames; f++, row += self->rows.stride) {
     row[self->flag] = row[self->statics] > SID_SILENT_LOG_ENERGY;
+    if (is_band_sample (self, self->derived[0] + f)) {
+      row[self->flag + 1] =
+          sid_analyser_band_power (self->analyser, f, TELEPHONE_BAND);
+      row[self->flag + 2] = sid_analyser_band_power (
+          self->analyser, f, UPPER_BAND_LOW, UPPER_BAND_HIGH);
+    }
     if (self->drop_window)
       *sid_rows_append (&self->energies, 1) = row[self->statics];
   }

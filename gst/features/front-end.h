@@ -30,6 +30,10 @@ void sid_front_end_push_s16 (
 void sid_front_end_finish (SidFrontEnd *front_end);
 void sid_front_end_reset (SidFrontEnd *front_end);
 
+/* Whether the first second of speech had nothing above the telephone's band,
+ * although the features reach further. A reset does not change it. */
+gboolean sid_front_end_heard_narrow_band (const SidFrontEnd *front_end);
+
 /* The most samples that pass from a frame's first until it is handed over. */
 guint64 sid_front_end_latency (const SidFrontEnd *front_end);
 

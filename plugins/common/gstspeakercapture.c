@@ -7,8 +7,6 @@
 #include "base/error.h"
 
 #define MARK_III_CHANNELS 64
-/* Audio that reaches less of the recipe's band gets a warning. */
-#define LEAST_BAND_SHARE 0.8
 
 /* Fixed once made, or else the streaming thread's. */
 struct _GstSpeakerCapture
@@ -17,7 +15,6 @@ struct _GstSpeakerCapture
   gchar *channels, *mark_iii_channels;
   SidShape *shape; /* may be NULL */
   gboolean beamforming, audio_only;
-  gdouble top_frequency;
   guint n_microphones;
   GstElement *beams[SID_MAX_MICROPHONES];
   GstElement *entry; /* the tee, or the only gccphatbeam */
@@ -39,9 +36,10 @@ gst_speaker_add_element (GstBin *bin, const gchar *factory, GError **error)
     gst_bin_add (bin, element);
   else
     g_set_error (error, SID_ERROR, SID_ERROR_NOT_FOUND,
-        "GStreamer lacks the element %s; install gstreamer1.0-plugins-base and "
-        "-good",
-        factory);
+        "GStreamer lacks the element %s; install %s", factory,
+        g_str_equal (factory, "sfdec")
+            ? "gstreamer1.0-plugins-bad"
+            : "gstreamer1.0-plugins-base and gstreamer1.0-plugins-good");
   return element;
 }
 
@@ -145,21 +143,13 @@ prepare_for (GstSpeakerCapture *self, GstCaps *caps, GError **error)
   const GstStructure *structure = gst_caps_get_structure (caps, 0);
   g_autoptr (GstPad) beam_pad =
       gst_element_get_static_pad (self->beams[0], "sink");
-  gint rate = 0, n_channels = 0;
+  gint n_channels = 0;
 
-  gst_structure_get_int (structure, "rate", &rate);
   gst_structure_get_int (structure, "channels", &n_channels);
   if (n_channels < 1 || n_channels > SID_MAX_CHANNELS)
     return sid_fail (error, SID_ERROR_LIMIT,
         "The audio has %d channels; 1 to %d can be used", n_channels,
         SID_MAX_CHANNELS);
-  if (rate / 2.0 < LEAST_BAND_SHARE * self->top_frequency)
-    GST_ELEMENT_WARNING (self, STREAM, FORMAT,
-        ("Audio at %d Hz has nothing above %d Hz, but the recipe listens up to "
-         "%.0f Hz; names are less reliable unless people were enrolled from "
-         "such audio",
-            rate, rate / 2, self->top_frequency),
-        (NULL));
   if (!self->beamforming && !choose_channels (self, n_channels, error))
     return FALSE;
   if (self->converter || gst_pad_query_accept_caps (beam_pad, caps))
@@ -262,8 +252,6 @@ make (const SidRecipe *recipe, const gchar *channels, const gchar *array,
   self->mark_iii_channels = g_strdup (recipe->mark_iii_channels);
   self->beamforming = recipe->beamforming;
   self->audio_only = audio_only;
-  self->top_frequency =
-      audio_only ? 0 : sid_feature_top_frequency (&recipe->features);
   self->n_microphones = recipe->microphones;
   if (build (self, recipe, array && *array ? array : NULL, error))
     return GST_ELEMENT (self);
