@@ -8,16 +8,29 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-/* Of the two readers, the one that is not in use has its state locked. Each is
- * made when it is first needed; the pipeline owns them. */
+/* Taggers append this much to a WAV file without mending its header. */
+#define TRAILING_TAG_BYTES 4096
+
+/* Two kinds of file get a fixed parser. Finding a decoder for a WAV file takes
+ * longer than identifying a short clip, and within decodebin, sfdec can start
+ * before it is linked, and then stops without a word. */
+typedef enum
+{
+  READ_WAV,
+  READ_SNDFILE,
+  READ_ANY,
+} Reader;
+
+static const gchar *const factories[] = { "wavparse", "sfdec", "uridecodebin" };
+
+/* Elements are made when first needed, and the pipeline owns them. Those that
+ * are not in use have their state locked. */
 struct _Source
 {
   GstBin *pipeline;
   GstPad *consumer;
-  GstElement *decoder; /* uridecodebin */
-  /* Finding a decoder takes longer than identifying a short clip, so the
-   * commonest kind of file has a fixed reader. */
-  GstElement *wav_file, *wav_parser;
+  GstElement *file; /* before a fixed parser */
+  GstElement *readers[G_N_ELEMENTS (factories)];
 };
 
 Source *
@@ -38,10 +51,12 @@ source_free (Source *self)
 gboolean
 source_has (const Source *self, GstObject *object)
 {
-  return object == (gpointer) self->wav_file ||
-      object == (gpointer) self->wav_parser ||
-      (self->decoder &&
-          gst_object_has_as_ancestor (object, GST_OBJECT (self->decoder)));
+  for (guint i = 0; i < G_N_ELEMENTS (self->readers); i++) {
+    if (self->readers[i] &&
+        gst_object_has_as_ancestor (object, GST_OBJECT (self->readers[i])))
+      return TRUE;
+  }
+  return object == (gpointer) self->file;
 }
 
 static gchar *
@@ -70,8 +85,9 @@ uri_of (const gchar *location, GError **error)
   return NULL;
 }
 
-static gboolean
-is_pcm_wav (const gchar *path)
+/* @outgrown: there is more than the header says, as when a recorder died. */
+static Reader
+choose_reader (const gchar *path, gboolean *outgrown)
 {
   enum
   {
@@ -84,17 +100,25 @@ is_pcm_wav (const gchar *path)
   guint8 header[46] = { 0 };
 
   if (!file)
-    return FALSE;
+    return READ_ANY;
 
   const gboolean complete = fread (header, sizeof header, 1, file) == 1;
   const guint tag = GST_READ_UINT16_LE (header + 20);
   const guint format =
       tag == EXTENSIBLE ? GST_READ_UINT16_LE (header + 44) : tag;
 
+  fseeko (file, 0, SEEK_END);
+  *outgrown = ftello (file) >
+      (off_t) GST_READ_UINT32_LE (header + 4) + TRAILING_TAG_BYTES;
   fclose (file);
-  return complete && memcmp (header, "RIFF", 4) == 0 &&
+  if (complete && memcmp (header, "RIFF", 4) == 0 &&
       memcmp (header + 8, "WAVEfmt ", 8) == 0 &&
-      (format == INTEGERS || format == FLOATS);
+      (format == INTEGERS || format == FLOATS))
+    return READ_WAV;
+  /* SPHERE and Wave64 */
+  return memcmp (header, "NIST_1A", 7) == 0 || memcmp (header, "riff", 4) == 0
+      ? READ_SNDFILE
+      : READ_ANY;
 }
 
 /* The first audio track is the recording. */
@@ -103,49 +127,6 @@ link_audio (GstElement *reader, GstPad *pad, gpointer data)
 {
   gst_pad_link_full (
       pad, ((Source *) data)->consumer, GST_PAD_LINK_CHECK_HIERARCHY);
-}
-
-static gboolean
-open_wav (Source *self, const gchar *path, GError **error)
-{
-  if (!self->wav_parser) {
-    self->wav_file = gst_speaker_add_element (self->pipeline, "filesrc", error);
-    self->wav_parser = self->wav_file
-        ? gst_speaker_add_element (self->pipeline, "wavparse", error)
-        : NULL;
-    if (!self->wav_parser)
-      return FALSE;
-    gst_element_link (self->wav_file, self->wav_parser);
-  }
-
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (self->wav_parser, "src");
-
-  link_audio (self->wav_parser, pad, self);
-  g_object_set (self->wav_file, "location", path, NULL);
-  return TRUE;
-}
-
-static gboolean
-open_any (Source *self, const gchar *uri, GError **error)
-{
-  g_autoptr (GstPad) wav_pad = gst_pad_get_peer (self->consumer);
-
-  if (wav_pad)
-    gst_pad_unlink (wav_pad, self->consumer);
-  if (!self->decoder) {
-    g_autoptr (GstCaps) audio = gst_caps_new_empty_simple ("audio/x-raw");
-
-    self->decoder =
-        gst_speaker_add_element (self->pipeline, "uridecodebin", error);
-    if (!self->decoder)
-      return FALSE;
-    g_object_set (
-        self->decoder, "caps", audio, "expose-all-streams", FALSE, NULL);
-    g_signal_connect (
-        self->decoder, "pad-added", G_CALLBACK (link_audio), self);
-  }
-  g_object_set (self->decoder, "uri", uri, NULL);
-  return TRUE;
 }
 
 static void
@@ -158,15 +139,69 @@ set_idle (GstElement *element, gboolean idle)
     gst_element_set_state (element, GST_STATE_NULL);
 }
 
+static gboolean
+make_reader (Source *self, Reader reader, GError **error)
+{
+  g_autoptr (GstCaps) audio = gst_caps_new_empty_simple ("audio/x-raw");
+
+  self->readers[reader] =
+      gst_speaker_add_element (self->pipeline, factories[reader], error);
+  if (self->readers[reader] && reader == READ_ANY) {
+    g_object_set (self->readers[reader], "caps", audio, "expose-all-streams",
+        FALSE, NULL);
+    g_signal_connect (
+        self->readers[reader], "pad-added", G_CALLBACK (link_audio), self);
+  }
+  return self->readers[reader] != NULL;
+}
+
+static void
+unlink_pad (GstPad *pad)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+
+  if (peer)
+    gst_pad_unlink (
+        GST_PAD_IS_SRC (pad) ? pad : peer, GST_PAD_IS_SRC (pad) ? peer : pad);
+}
+
+static gboolean
+link_parser (
+    Source *self, GstElement *parser, const gchar *path, GError **error)
+{
+  if (!self->file)
+    self->file = gst_speaker_add_element (self->pipeline, "filesrc", error);
+  if (!self->file)
+    return FALSE;
+
+  g_autoptr (GstPad) bytes = gst_element_get_static_pad (self->file, "src");
+  g_autoptr (GstPad) audio = gst_element_get_static_pad (parser, "src");
+
+  unlink_pad (bytes);
+  gst_element_link_pads_full (
+      self->file, "src", parser, "sink", GST_PAD_LINK_CHECK_NOTHING);
+  link_audio (parser, audio, self);
+  g_object_set (self->file, "location", path, NULL);
+  return TRUE;
+}
+
 gboolean
 source_open (Source *self, const gchar *location, GError **error)
 {
   g_autofree gchar *uri = uri_of (location, error);
-  const gboolean wav = uri && is_pcm_wav (location);
+  gboolean outgrown = FALSE;
+  const Reader reader = choose_reader (location, &outgrown);
 
-  set_idle (self->wav_file, !wav);
-  set_idle (self->wav_parser, !wav);
-  set_idle (self->decoder, wav);
-  return uri &&
-      (wav ? open_wav (self, location, error) : open_any (self, uri, error));
+  if (!uri || (!self->readers[reader] && !make_reader (self, reader, error)))
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (self->readers); i++)
+    set_idle (self->readers[i], i != reader);
+  set_idle (self->file, reader == READ_ANY);
+  unlink_pad (self->consumer);
+  if (reader == READ_WAV)
+    g_object_set (self->readers[reader], "ignore-length", outgrown, NULL);
+  if (reader != READ_ANY)
+    return link_parser (self, self->readers[reader], location, error);
+  g_object_set (self->readers[reader], "uri", uri, NULL);
+  return TRUE;
 }
