@@ -36,6 +36,7 @@ struct _GstSpeakerAudio
   GstClockTime position; /* the buffer time that the input has reached */
   GstClockTime silent_since; /* NONE while there is sound */
   gboolean silence_reported;
+  gboolean has_begun; /* audio has been held since the last reset */
 };
 
 static void
@@ -78,7 +79,7 @@ gst_speaker_audio_reset (GstSpeakerAudio *self, gboolean align)
   gst_segment_init (&self->segment, GST_FORMAT_TIME);
   self->position = 0;
   self->silent_since = GST_CLOCK_TIME_NONE;
-  self->silence_reported = FALSE;
+  self->silence_reported = self->has_begun = FALSE;
 }
 
 void
@@ -261,6 +262,12 @@ gst_speaker_audio_push (GstSpeakerAudio *self, GstBuffer *buffer)
     send_changes (self, 0);
     return gst_pad_push (self->srcpad, buffer);
   }
+
+  /* Behind a tee, a sink that waited for the audio to preroll would block it.
+   */
+  if (!self->has_begun)
+    gst_pad_push_event (self->srcpad, gst_event_new_gap (start, 0));
+  self->has_begun = TRUE;
 
   /* A source with a small pool would wait for ever for what is held here. */
   if (buffer->pool)
