@@ -1,0 +1,17 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The benchmarks run. What they measure is not judged."""
+
+import os
+import sys
+
+from support import TOP, run
+
+
+def test_every_part_prints_its_table():
+    without_peers = {k: v for k, v in os.environ.items() if k not in ("KALDI_BIN", "BEAMFORMIT")}
+    script = TOP / "tests/benchmarks/run.py"
+    output = run(
+        sys.executable, script, "--scale", 0.002, "--repeats", 1, env=without_peers, timeout=600
+    ).stdout
+    assert output.count("\n|---|") == 9
+    assert "Kaldi: absent" in output
