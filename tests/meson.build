@@ -20,6 +20,7 @@ subdir('support')
 
 # GLib test programs, each made from the C file of that name.
 c_tests = [
+  'elements/checklist',
   'elements/ffbank',
   'elements/gccphatbeam',
   'elements/gmmenroll',
@@ -30,6 +31,7 @@ c_tests = [
   'engines/decisions',
   'engines/delay-and-sum',
   'engines/front-end',
+  'engines/roster-file',
   'engines/scoring',
   'engines/training',
   'engines/voice-method',
@@ -47,3 +49,6 @@ foreach name : c_tests
   test(name, executable(name.underscorify(), name + '.c', dependencies: support_dep),
     env: test_env, protocol: 'tap', suite: name.split('/')[0], timeout: 300)
 endforeach
+
+subdir('benchmarks')
+subdir('fuzz')

@@ -145,7 +145,7 @@ pop_message (GstHarness *harness, const gchar *name)
     if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
       g_error (
           "%s", gst_structure_to_string (gst_message_get_structure (message)));
-    if (gst_message_has_name (message, name))
+    if (!name || gst_message_has_name (message, name))
       return gst_structure_copy (gst_message_get_structure (message));
   }
 }

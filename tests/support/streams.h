@@ -30,8 +30,8 @@ const gchar *roster_of (const gchar *recipe);
 /* A harness around a gst-launch line, with a bus for the functions below. */
 GstHarness *harness_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
 
-/* The next element message called @name, or NULL. Other messages are dropped;
- * an error fails the test. */
+/* The next element message called @name (NULL for any), or NULL. Other messages
+ * are dropped; an error fails the test. */
 GstStructure *pop_message (GstHarness *harness, const gchar *name);
 
 /* Fails unless the next speaker-id message names @speaker, from @start to @end.

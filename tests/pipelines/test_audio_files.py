@@ -1,0 +1,208 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Audio as people really have it gives the same names."""
+
+import os
+import shutil
+import struct
+import subprocess
+
+import numpy as np
+import pytest
+from scipy import signal
+from support import ENROLLED, RATE, identify, launch, read, run, speakerid, table, write
+
+
+def each_voice(voices, folder, make):
+    """`make` gets the samples and a path without a suffix, and returns the file."""
+    return [make(read(voices.clip(voice)), folder / voice) for voice in ENROLLED]
+
+
+@pytest.mark.parametrize(
+    ("container", "subtype", "rate"),
+    [
+        *(
+            ("WAV", kind, RATE)
+            for kind in ("PCM_U8", "PCM_24", "PCM_32", "FLOAT", "DOUBLE", "ULAW")
+        ),
+        *(("WAV", "PCM_16", rate) for rate in (22050, 44100, 48000, 96000, 192000)),
+        ("WAVEX", "PCM_24", 48000),
+        ("RF64", "PCM_16", RATE),
+        ("FLAC", "PCM_24", 44100),
+        ("AIFF", "PCM_16", RATE),
+        ("NIST", "PCM_16", RATE),
+        ("W64", "PCM_16", RATE),
+        ("OGG", "VORBIS", 44100),
+        ("OGG", "OPUS", 48000),
+    ],
+)
+def test_formats(container, subtype, rate, roster, voices, tmp_path):
+    def make(samples, path):
+        resampled = signal.resample_poly(samples, rate, RATE)
+        return write(path, resampled, rate, format=container, subtype=subtype)
+
+    assert identify(roster, *each_voice(voices, tmp_path, make)) == ENROLLED
+
+
+@pytest.mark.parametrize(
+    "encoder",
+    [
+        "lamemp3enc ! id3v2mux",
+        "avenc_aac ! mp4mux",
+        "avenc_aac ! qtmux name=mux VIDEO ! jpegenc ! mux. mux.",
+        "opusenc ! matroskamux name=mux VIDEO ! vp8enc deadline=1 ! mux. mux.",
+    ],
+)
+def test_compressed_files_and_sound_tracks(encoder, roster, voices, tmp_path):
+    video = "videotestsrc num-buffers=30 ! video/x-raw,width=64,height=48,framerate=10/1"
+    for voice in ENROLLED:
+        launch(
+            f"filesrc location={voices.clip(voice)} ! wavparse ! audioconvert ! audioresample ! "
+            f"audio/x-raw,rate=48000,channels=2 ! {encoder.replace('VIDEO', video)} ! "
+            f"filesink location={tmp_path / voice}"
+        )
+    assert identify(roster, *(tmp_path / voice for voice in ENROLLED)) == ENROLLED
+
+
+def test_kinds_of_file_may_be_mixed(roster, voices, tmp_path):
+    kinds = ["NIST", "WAV", "FLAC", "NIST", "FLAC", "WAV", "NIST"]
+    clips = [write(tmp_path / kind, read(voices.clip("rms")), format=kind) for kind in kinds]
+    assert identify(roster, "--jobs", 1, *clips * 3) == ["rms"] * 21
+
+
+def test_a_video_without_sound(roster, tmp_path):
+    launch(
+        f"videotestsrc num-buffers=3 ! jpegenc ! matroskamux ! filesink location={tmp_path / 'v'}"
+    )
+    assert "no sound track" in speakerid("identify", "-r", roster, tmp_path / "v", status=1).stderr
+
+
+def test_a_missing_decoder_is_named_with_its_package(roster, voices, tmp_path):
+    system = run("pkg-config", "--variable=pluginsdir", "gstreamer-1.0").stdout.strip()
+    for plugin in ("coreelements", "playback", "typefindfunctions", "audioresample"):
+        shutil.copy(f"{system}/libgst{plugin}.so", tmp_path)
+    clip = write(tmp_path / "clip.flac", read(voices.clip("awb")))
+    few = {"GST_PLUGIN_SYSTEM_PATH": str(tmp_path), "GST_REGISTRY": str(tmp_path / "registry")}
+    error = speakerid("identify", "-r", roster, clip, env=os.environ | few, status=1).stderr
+    assert "(FLAC)" in error.split(";")[0]
+    assert "gstreamer1.0-plugins-good" in error
+
+
+def seconds_of_speech(roster, *words, **options):
+    (row,) = table(speakerid("identify", "-r", roster, *words, **options).stdout)
+    assert row["speaker"] == "rms"
+    return float(row["speech"])
+
+
+@pytest.mark.parametrize("length", [0, 100, 0x7FFFFFFF, 0xFFFFFFFF])
+def test_a_header_with_the_wrong_length(length, roster, voices, tmp_path):
+    data = bytearray(voices.clip("rms").read_bytes())
+    data[4:8], data[40:44] = (
+        struct.pack("<I", min(length + 36, 2**32 - 1)),
+        struct.pack("<I", length),
+    )
+    (tmp_path / "a.wav").write_bytes(data)
+    assert seconds_of_speech(roster, tmp_path / "a.wav") == seconds_of_speech(
+        roster, voices.clip("rms")
+    )
+
+
+def test_a_chunk_after_the_audio_is_not_audio(roster_of, voices, tmp_path):
+    data = bytearray(voices.clip("rms").read_bytes() + b"junk" + struct.pack("<I", 32000))
+    data += np.random.default_rng(0).bytes(32000)
+    data[4:8] = struct.pack("<I", len(data) - 8)
+    (tmp_path / "a.wav").write_bytes(data)
+    roster = roster_of("upc-sdm")
+    assert seconds_of_speech(roster, tmp_path / "a.wav") == seconds_of_speech(
+        roster, voices.clip("rms")
+    )
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "ogg"])
+def test_a_file_that_is_cut_off(suffix, roster, voices, tmp_path):
+    path = write(tmp_path / f"a.{suffix}", read(voices.enrolment("rms")))
+    whole = seconds_of_speech(roster, path)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2 | 1])
+    assert seconds_of_speech(roster, path) == pytest.approx(whole / 2, rel=0.25)
+
+
+@pytest.mark.parametrize("size", [4, 12, 30, 44, 45, 400])
+def test_a_stump_of_a_file(size, roster, voices, tmp_path):
+    (tmp_path / "a.wav").write_bytes(voices.clip("rms").read_bytes()[:size])
+    result = speakerid("identify", "-r", roster, tmp_path / "a.wav", status=None)
+    if result.returncode == 0:
+        assert table(result.stdout)[0]["speaker"] == "no-speech"
+    else:
+        assert (result.returncode, len(result.stderr.splitlines())) == (1, 1)
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
+def test_a_pipe(name, roster, voices):
+    with subprocess.Popen(["cat", voices.clip("rms")], stdout=subprocess.PIPE) as cat:
+        piped = seconds_of_speech(roster, name, stdin=cat.stdout)
+    assert piped == seconds_of_speech(roster, voices.clip("rms"))
+
+
+def test_odd_file_names(roster, voices, tmp_path):
+    names = [
+        "a b!c.wav",
+        "100%25#1?.flac",
+        "-r.wav",
+        "é\t\"'.wav",
+        "x:y.wav",
+        "\udcff.wav",
+        "\udcfe.flac",
+    ]
+    for name in names:
+        write(tmp_path / "plain", read(voices.clip("slt")), format=name.rsplit(".")[-1])
+        (tmp_path / "plain").rename(tmp_path / name)
+    uri = voices.clip("slt").as_uri()
+    result = speakerid(
+        "identify", "-r", roster, uri, "--", *names, cwd=tmp_path, env=os.environ | {"LC_ALL": "C"}
+    )
+    assert [(row["file"].lstrip("'"), row["speaker"]) for row in table(result.stdout)] == [
+        (name, "slt") for name in (uri, *names)
+    ]
+
+
+@pytest.mark.parametrize("channels", [3, 6, 7, 8])
+def test_a_channel_is_the_same_microphone_in_flac_as_in_wav(channels, roster_of, voices, tmp_path):
+    speakers = [ENROLLED[channel % 3] for channel in range(channels)]
+    samples = np.stack([read(voices.enrolment(voice))[: 2 * RATE] for voice in speakers], 1)
+    files = [write(tmp_path / name, samples) for name in ("a.wav", "a.flac")]
+    for channel, voice in enumerate(speakers):
+        assert identify(roster_of("limsi-sdm"), "--channels", channel, *files) == [voice] * 2
+
+
+def spoil(kind, samples):
+    spoilt, spots = samples.copy(), slice(1000, None, RATE)
+    if kind == "offset":
+        return spoilt / 2 + 0.3
+    if kind == "clipped":
+        return np.clip(spoilt * 4, -1, 1)
+    spoilt[spots] = {"nan": np.nan, "infinite": np.inf, "huge": 1e30, "denormal": 1e-42}[kind]
+    return np.concatenate([np.full(RATE, spoilt[1000]), spoilt])
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+@pytest.mark.parametrize("kind", ["nan", "infinite", "huge", "denormal", "offset", "clipped"])
+def test_bad_samples_do_not_spoil_the_clip(kind, channels, roster, voices, tmp_path):
+    def make(samples, path):
+        resampled = signal.resample_poly(samples, 3, 1)
+        return write(
+            path,
+            np.stack([spoil(kind, resampled)] * channels, 1),
+            3 * RATE,
+            format="WAV",
+            subtype="FLOAT",
+        )
+
+    assert identify(roster, *each_voice(voices, tmp_path, make)) == ENROLLED
+
+
+@pytest.mark.parametrize(
+    ("shape", "rate", "cause"), [((99, 129), RATE, "1 to 128"), ((99, 64), 192000, "8 to 96 kHz")]
+)
+def test_audio_past_the_limits(shape, rate, cause, roster, tmp_path):
+    clip = write(tmp_path / "a.wav", np.zeros(shape), rate)
+    (line,) = speakerid("identify", "-r", roster, clip, status=1).stderr.splitlines()
+    assert cause in line
