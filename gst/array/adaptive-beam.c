@@ -14,7 +14,7 @@
 #define MEMORY 0.975f
 
 /* The priors' weights, in quiet frames. */
-#define DIFFUSE_PRIOR 12.f
+#define DIFFUSE_PRIOR 24.f
 #define BLIND_PRIOR 1.f
 
 /* Unrelated noise that is added to the diffuse field and to the measured one,

@@ -77,36 +77,54 @@ find_noisy (SidHealth *health, guint n)
   }
 }
 
+/* A clipping microphone may be far too loud, so it sets no standard. */
+static void
+find_dead (SidHealth *health, const gfloat *energies, guint n)
+{
+  gfloat standards[SID_MAX_STACK_ROWS] = { 0 };
+  gboolean any_sounds = FALSE;
+
+  for (guint i = 0; i < n; i++) {
+    standards[i] = health->microphones[i].clipping_for ? 0 : energies[i];
+    any_sounds |= energies[i] > 0;
+  }
+
+  const gfloat usual = sid_upper_median (standards, n);
+
+  for (guint i = 0; i < n; i++) {
+    guint *dead_for = &health->microphones[i].dead_for;
+
+    *dead_for -= *dead_for > 0;
+    if (any_sounds && energies[i] <= DEAD_SHARE * usual)
+      *dead_for = HOLD;
+  }
+}
+
 void
 sid_health_examine (SidHealth *health, const SidTape *tape, const guint *rows,
     guint n, gint64 position, guint hop)
 {
-  const SidArrayKernels *kernels = tape->kernels;
   const gboolean starts_period = health->n_steps++ % PERIOD == 0;
   gfloat lows[SID_MAX_STACK_ROWS] = { 0 }, highs[SID_MAX_STACK_ROWS] = { 0 };
 
   for (guint i = 0; i < n; i++) {
-    const SidRange energy =
-        hop_energies (kernels, sid_tape_at (tape, rows[i], position), hop);
+    const gfloat *samples = sid_tape_at (tape, rows[i], position);
+    const SidRange energy = hop_energies (tape->kernels, samples, hop);
+    guint *clipping_for = &health->microphones[i].clipping_for;
 
     lows[i] = energy.low;
     highs[i] = energy.high;
+    *clipping_for -= *clipping_for > 0;
+    if (is_clipping (tape->kernels, samples, SID_STEP_FRAMES * hop))
+      *clipping_for = HOLD;
   }
+  find_dead (health, highs, n);
 
   const gfloat usual_low = sid_upper_median (lows, n);
-  const gfloat usual_high = sid_upper_median (highs, n);
-  const gfloat highest = kernels->range (highs, n).high;
 
   for (guint i = 0; i < n; i++) {
     SidMicrophoneHealth *microphone = &health->microphones[i];
 
-    microphone->dead_for -= microphone->dead_for > 0;
-    microphone->clipping_for -= microphone->clipping_for > 0;
-    if (highs[i] < DEAD_SHARE * usual_high || (highs[i] == 0 && highest > 0))
-      microphone->dead_for = HOLD;
-    if (is_clipping (kernels, sid_tape_at (tape, rows[i], position),
-            SID_STEP_FRAMES * hop))
-      microphone->clipping_for = HOLD;
     if (starts_period) {
       microphone->energy_before = microphone->energy;
       microphone->energy = (SidRange){ 0, 0 };

@@ -108,7 +108,7 @@ spoil (Scene *scene, guint channel, Fault fault, gsize from)
     const gfloat earlier = i >= lag ? SAMPLE (scene, i - lag, channel) : 0;
     gfloat *sample = &SAMPLE (scene, i, channel);
     const gfloat spoilt[N_FAULTS] = { 0, 0.3f,
-      g_test_rand_double_range (-0.5, 0.5), CLAMP (50 * *sample, -1, 1),
+      g_test_rand_double_range (-0.5, 0.5), CLAMP (100 * *sample, -4, 4),
       earlier, earlier, -*sample };
 
     *sample = spoilt[fault];
@@ -195,6 +195,23 @@ test_stereo_is_mono (gconstpointer options)
     g_autoptr (Heard) heard = hear (scene, options, 0);
 
     g_assert_cmpfloat (fidelity (scene, heard, voice, 0, 1), >, 45);
+  }
+}
+
+static void
+test_stereo_with_bad_side (void)
+{
+  for (Fault fault = STUCK; fault <= CLIPPING; fault++) {
+    g_autoptr (Scene) scene = scene_new (16000, 2, 2);
+    g_autoptr (SidFloats) voice = scene_voice (scene, 0.05, 1.9);
+
+    scene_add (scene, voice, (gdouble[2]){ 0 }, 1);
+    scene_add_hiss (scene, 0.005);
+    spoil (scene, 0, fault, 0);
+
+    g_autoptr (Heard) heard = hear (scene, AUTO, 0);
+
+    assert_near (fidelity (scene, heard, voice, 0, 2), 20, 1);
   }
 }
 
@@ -373,6 +390,7 @@ main (int argc, char **argv)
   g_test_add_data_func ("/beam/damaged/auto", AUTO, test_damaged_samples);
   g_test_add_data_func (
       "/beam/damaged/sliding", "reference=0", test_damaged_samples);
+  g_test_add_func ("/beam/stereo-with-bad-side", test_stereo_with_bad_side);
   g_test_add_func ("/beam/no-direction", test_no_direction_without_voice);
   g_test_add_data_func ("/beam/fan/shaped", CIRCLE, test_fan_is_suppressed);
   g_test_add_data_func ("/beam/fan/blind", NULL, test_fan_is_suppressed);
