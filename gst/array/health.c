@@ -119,9 +119,6 @@ sid_health_examine (SidHealth *health, const SidTape *tape, const guint *rows,
       *clipping_for = HOLD;
   }
   find_dead (health, highs, n);
-
-  const gfloat usual_low = sid_upper_median (lows, n);
-
   for (guint i = 0; i < n; i++) {
     SidMicrophoneHealth *microphone = &health->microphones[i];
 
@@ -130,7 +127,7 @@ sid_health_examine (SidHealth *health, const SidTape *tape, const guint *rows,
       microphone->energy = (SidRange){ 0, 0 };
     }
     /* A dropout would pass for a very low floor. */
-    if (lows[i] >= DEAD_SHARE * usual_low)
+    if (lows[i] > 0)
       microphone->energy =
           joined (microphone->energy, (SidRange){ lows[i], highs[i] });
   }
@@ -143,8 +140,8 @@ sid_health_soundest (const SidHealth *health, guint n)
   enum
   {
     SOUND,
-    CLIPPING,
     LATELY_DEAD,
+    CLIPPING,
     DEAD,
     NOISY,
     N_STATES
