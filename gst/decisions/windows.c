@@ -185,6 +185,21 @@ score_waiting (SidWindows *self)
   self->n_waiting = 0;
 }
 
+/* Features or models so absurd that a score overflows say nothing. */
+static void
+void_unless_finite (SidScores *record, const SidScoreLayout *layout)
+{
+  const gsize n = layout->n_speakers + layout->voice_size;
+  gboolean finite = TRUE;
+
+  for (gsize i = 0; i < n; i++)
+    finite &= fabsf (record->values[i]) <= G_MAXFLOAT;
+  if (finite)
+    return;
+  memset (record->values, 0, n * sizeof (gfloat));
+  record->speech = record->new_speech = 0;
+}
+
 static void
 emit (SidWindows *self, const gdouble *sum, guint64 span, gboolean utterance)
 {
@@ -207,6 +222,7 @@ emit (SidWindows *self, const gdouble *sum, guint64 span, gboolean utterance)
     }
     sid_calibration_apply (
         &self->setup.calibration, record, self->layout.n_speakers);
+    void_unless_finite (record, &self->layout);
   }
   self->covered = self->position;
   self->new_speech = 0;

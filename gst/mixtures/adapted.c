@@ -23,7 +23,8 @@ sid_adapted_new (const SidGmm *background, const gfloat *centre,
 
   self->kernels = sid_mixture_kernels (sid_isa_best ());
   self->dimensions = dimensions;
-  self->group_size = background->gaussians * gaussian_size;
+  /* For an absurd frame, even the padding can be among the best Gaussians. */
+  self->group_size = SID_PAD (background->gaussians) * gaussian_size;
   self->shifts =
       sid_floats_new (SID_PAD (n_speakers) / SID_LANES * self->group_size);
   for (gsize g = 0; g < background->gaussians; g++) {

@@ -17,7 +17,9 @@ decide (const SidScores *scores, guint64 from, guint64 to, gpointer windows)
   SidDecisionOptions options;
 
   sid_options_init (sid_decision_options, &options);
-  sid_decide (scores, sid_windows_layout (*(SidWindows **) windows), &options);
+  g_assert (sid_decide (
+                scores, sid_windows_layout (*(SidWindows **) windows), &options)
+                .confidence <= 1);
 }
 
 /* The input is the content behind the header, whose checksum would stop nearly
