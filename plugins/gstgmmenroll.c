@@ -78,6 +78,7 @@ struct _GstGmmEnroll
   gboolean has_features, beamformed;
   gdouble reported; /* seconds */
   gboolean closed; /* takes no more speech */
+  gboolean failed; /* after an error, here or upstream, nobody is enrolled */
   gboolean finished, playing; /* EOS is posted when both hold */
   guint32 eos_seqnum;
 
@@ -293,7 +294,7 @@ post_eos_when_due (GstGmmEnroll *self, gboolean *condition)
 }
 
 static void
-finish_when_all_done (GstGmmEnroll *self)
+enroll (GstGmmEnroll *self)
 {
   g_autoptr (GstStructure) last_message = NULL;
   g_autoptr (SidSpeech) speech = NULL;
@@ -301,17 +302,11 @@ finish_when_all_done (GstGmmEnroll *self)
 
   GST_OBJECT_LOCK (self);
   GList *pads = GST_ELEMENT (self)->sinkpads;
-  gboolean due = pads && !self->closed;
-  for (GList *link = pads; link; link = link->next)
-    due &= GST_GMM_ENROLL_PAD (link->data)->done;
-  if (due && GST_GMM_ENROLL_PAD (pads->data)->speech) {
+  if (pads && GST_GMM_ENROLL_PAD (pads->data)->speech) {
     last_message = describe_progress (self, pads->data, TRUE);
     speech = take_speech (self);
   }
-  self->closed |= due;
   GST_OBJECT_UNLOCK (self);
-  if (!due)
-    return;
 
   if (!speech)
     g_set_error (
@@ -320,13 +315,27 @@ finish_when_all_done (GstGmmEnroll *self)
     self->collector (g_steal_pointer (&speech), self->collector_data);
   else
     commit (self, speech, &error);
-  if (error) {
+  if (error)
     gst_speaker_post_error (self, error);
-    return;
-  }
-  GST_INFO_OBJECT (self, "finished");
-  if (last_message)
+  else if (last_message)
     gst_speaker_post (self, g_steal_pointer (&last_message));
+}
+
+static void
+finish_when_all_done (GstGmmEnroll *self)
+{
+  GST_OBJECT_LOCK (self);
+  gboolean due = GST_ELEMENT (self)->sinkpads && !self->closed;
+  for (GList *link = GST_ELEMENT (self)->sinkpads; link; link = link->next)
+    due &= GST_GMM_ENROLL_PAD (link->data)->done;
+  const gboolean failed = self->failed;
+  self->closed |= due;
+  GST_OBJECT_UNLOCK (self);
+  if (!due)
+    return;
+  if (!failed)
+    enroll (self);
+  GST_INFO_OBJECT (self, "finished");
   post_eos_when_due (self, &self->finished);
 }
 
@@ -380,10 +389,12 @@ gst_gmm_enroll_chain (GstPad *base_pad, GstObject *parent, GstBuffer *buffer)
   GST_OBJECT_LOCK (self);
   if (pad->done || self->closed) {
     flow = GST_FLOW_EOS;
+  } else if (self->failed) {
+    flow = GST_FLOW_ERROR;
   } else if (!pad->speech) {
     flow = GST_FLOW_NOT_NEGOTIATED;
   } else if (!gather (self, pad, buffer, &error)) {
-    self->closed = TRUE;
+    self->failed = TRUE;
     flow = GST_FLOW_ERROR;
   } else if (pad->n_speech * pad->speech->frame_seconds >=
       self->reported + PROGRESS_STEP) {
@@ -443,16 +454,18 @@ gst_gmm_enroll_sink_event (GstPad *base_pad, GstObject *parent, GstEvent *event)
 
   GST_OBJECT_LOCK (self);
   if (type == GST_EVENT_CAPS) {
-    self->closed |= !take_caps (self, pad, event, &error);
+    self->failed |= !take_caps (self, pad, event, &error);
   } else if (type == GST_EVENT_SEGMENT) {
     gst_event_copy_segment (event, &pad->segment);
   } else if (type == GST_EVENT_FLUSH_STOP) {
     restart_pad (pad);
     self->reported = 0;
-    self->closed = self->finished = FALSE;
+    self->closed = self->failed = self->finished = FALSE;
   } else if (type == GST_EVENT_EOS) {
     pad->done = TRUE;
     self->eos_seqnum = gst_event_get_seqnum (event);
+  } else if (gst_event_has_name (event, GST_SPEAKER_FAILED)) {
+    self->failed = TRUE;
   } else if (gst_speaker_event_parse_direction (
                  event, &start, &duration, &direction)) {
     self->beamformed = GST_ELEMENT (self)->numsinkpads == 1;
@@ -532,7 +545,8 @@ forget_speech (GstGmmEnroll *self)
     g_clear_pointer (&GST_GMM_ENROLL_PAD (link->data)->speech, sid_speech_free);
     restart_pad (link->data);
   }
-  self->has_features = self->beamformed = self->closed = self->finished = FALSE;
+  self->has_features = self->beamformed = self->closed = self->failed =
+      self->finished = FALSE;
   self->reported = 0;
   self->eos_seqnum = GST_SEQNUM_INVALID;
   GST_OBJECT_UNLOCK (self);

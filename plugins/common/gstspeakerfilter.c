@@ -29,7 +29,7 @@ typedef struct
   guint64 position; /* 0 between runs */
   gboolean in_utterance; /* units have come since the last END */
   gboolean discont; /* the next output follows a break */
-  gboolean failed; /* an error has been posted */
+  gboolean failed; /* an error has been posted, here or upstream */
 } GstSpeakerFilterPrivate;
 
 static GstElementClass *parent_class;
@@ -360,6 +360,8 @@ gst_speaker_filter_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     case GST_EVENT_CUSTOM_DOWNSTREAM:
       if (gst_event_has_name (event, GST_SPEAKER_END_UTTERANCE))
         end_run (self, GST_SPEAKER_DRAIN_END);
+      else if (gst_event_has_name (event, GST_SPEAKER_FAILED))
+        priv->failed = TRUE;
       else if (klass->custom_event && priv->input_caps)
         klass->custom_event (self, event);
       break;
@@ -371,8 +373,13 @@ gst_speaker_filter_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     default:
       break;
   }
-  /* After an error not even EOS goes on: it would commit half an enrolment. */
-  if (consumed || (priv->failed && GST_EVENT_IS_SERIALIZED (event))) {
+  /* After an error there may be no caps for other events to follow. EOS goes
+   * on, since gst-launch can miss an error that comes early. */
+  if (priv->failed && GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+    gst_pad_push_event (priv->srcpad,
+        gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
+            gst_structure_new_empty (GST_SPEAKER_FAILED)));
+  } else if (consumed || (priv->failed && GST_EVENT_IS_SERIALIZED (event))) {
     gst_event_unref (event);
     return TRUE;
   }

@@ -7,6 +7,10 @@
 
 #include "decisions/direction.h"
 
+/* The serialized event that an element sends before EOS if it has posted an
+ * error: the stream was cut short, and nothing is to be decided or enrolled. */
+#define GST_SPEAKER_FAILED "speaker-failed"
+
 /* The serialized event that gives the direction of the sound from @timestamp
  * (buffer time) on. It travels ahead of the audio that it describes. */
 GstEvent *gst_speaker_event_new_direction (GstClockTime timestamp,

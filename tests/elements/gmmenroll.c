@@ -102,6 +102,28 @@ test_stopping_commits_nothing (void)
 }
 
 static void
+test_an_error_upstream_commits_nothing (void)
+{
+  g_autofree gchar *path = scratch_path ("failed");
+  g_autoptr (GstHarness) h = harness_new (
+      "gccphatbeam ! ffbank ! gmmenroll async=false roster=%s speaker=ann",
+      path);
+
+  gst_harness_set_src_caps_str (h, MONO_CAPS);
+  push_voice (h, 0, 0, 5);
+  gst_harness_set (h, "gccphatbeam", "channels", "3", NULL);
+  g_assert_cmpint (push_voice (h, 0, 5, 1), ==, GST_FLOW_ERROR);
+  gst_harness_push_event (h, gst_event_new_eos ());
+  assert_problem (h, GST_MESSAGE_ERROR, "hannel 3");
+  g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
+
+  g_autoptr (GstMessage) end = gst_bus_pop_filtered (
+      GST_ELEMENT_BUS (h->element), GST_MESSAGE_EOS | GST_MESSAGE_ERROR);
+
+  g_assert_true (end && GST_MESSAGE_TYPE (end) == GST_MESSAGE_EOS);
+}
+
+static void
 test_microphones_must_match (void)
 {
   g_autoptr (GstHarness) h = enroller_new (roster_of ("upc-df"), "speaker=ann");
@@ -144,5 +166,7 @@ main (int argc, char **argv)
       "/gmmenroll/microphones-must-match", test_microphones_must_match);
   g_test_add_func ("/gmmenroll/a-released-pad-is-not-waited-for",
       test_a_released_pad_is_not_waited_for);
+  g_test_add_func ("/gmmenroll/an-error-upstream-commits-nothing",
+      test_an_error_upstream_commits_nothing);
   return g_test_run ();
 }

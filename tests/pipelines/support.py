@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Running the product, and making audio for it."""
 
+import contextlib
 import csv
 import io
 import os
@@ -58,6 +59,14 @@ def speakerid(*words: Any, **options: Any) -> subprocess.CompletedProcess:
 
 def launch(line: str, **options: Any) -> subprocess.CompletedProcess:
     return run("gst-launch-1.0", "-m", "-f", *line.split(), **options)
+
+
+def launch_failing(line: str) -> subprocess.CompletedProcess:
+    """gst-launch-1.0 1.22 waits for ever if an error beats its main loop, so it gets more tries."""
+    for _ in range(5):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return launch(line, status=None, timeout=5)
+    return launch(line, status=None)
 
 
 def table(text: str) -> list[dict[str, str]]:

@@ -8,6 +8,7 @@ from support import (
     TOP,
     identify,
     launch,
+    launch_failing,
     messages,
     on_array,
     read,
@@ -113,7 +114,7 @@ def test_the_first_error_names_the_cause(chain, cause, roster_of, voices):
     roster, clip = roster_of("upc-sdm"), voices.enrolment("kal16")
     before = roster.read_bytes(), clip.read_bytes()
     line = f"filesrc location={clip} ! wavparse ! " + chain.format(roster=roster, clip=clip)
-    result = launch(line, status=None)
+    result = launch_failing(line)
     assert result.returncode in (1, 255)
     assert cause in next(line for line in result.stderr.splitlines() if line.startswith("ERROR"))
     assert (roster.read_bytes(), clip.read_bytes()) == before

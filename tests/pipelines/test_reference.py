@@ -76,7 +76,7 @@ def test_the_fields_of_messages_and_events_are_listed(traffic):
         return dict(re.findall(r"(?m)^\| `([\w-]+)` \| ([\w ]+) \|", text))
 
     times = listed(sections("docs/messages.md", 2)["Times"])
-    seen = {"speaker-end-utterance": {}}
+    seen = {"speaker-end-utterance": {}, "speaker-failed": {}}
     for message in traffic.messages:
         fields = fields_of(message.get_structure())
         assert {name: fields.pop(name) for name in times} == times
