@@ -96,6 +96,16 @@ parse_audacity (GArray *labels, const gchar *line, GError **error)
   return TRUE;
 }
 
+/* A label with a spoilt start must not pass for a title. */
+static gboolean
+has_an_end_time (const gchar *line)
+{
+  g_autoptr (GPtrArray) row = split_row (line, "\t;");
+  gdouble end;
+
+  return row->len >= 3 && parse_seconds (row->pdata[1], &end);
+}
+
 static gboolean
 parse_line (GArray *labels, const gchar *line, GError **error)
 {
@@ -108,7 +118,8 @@ parse_line (GArray *labels, const gchar *line, GError **error)
   if (g_ascii_strncasecmp (text, "SPEAKER", keyword) == 0 &&
       strchr (" \t;,\"", text[keyword]) && strpbrk (text, "0123456789"))
     return parse_rttm (labels, line, error);
-  if (g_ascii_isdigit (*text) || *text == '.' || *text == '-')
+  if (g_ascii_isdigit (*text) || *text == '.' || *text == '-' ||
+      (!strstr (text, "<NA>") && has_an_end_time (line)))
     return parse_audacity (labels, line, error);
   /* A title, or one of RTTM's other kinds of row. */
   if (labels->len == 0 ||

@@ -246,6 +246,12 @@ load_file (const gchar *path, GError **error)
   g_autofree gchar *folder = g_path_get_dirname (path);
   SidRecipe *recipe = sid_recipe_parse (name, text, error);
 
+  if (recipe && recipe->lines->len == 0 && !recipe->beamforming) {
+    sid_recipe_free (recipe);
+    g_set_error (
+        error, SID_ERROR, SID_ERROR_SETTINGS, "The recipe %s is empty", name);
+    return NULL;
+  }
   /* A recipe's own background model is found from its folder. */
   if (recipe && recipe->background &&
       !g_str_equal (recipe->background, SID_SHIPPED_BACKGROUND) &&

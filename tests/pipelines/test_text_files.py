@@ -95,6 +95,8 @@ def test_other_layouts(outcome):
         (RTTM, RTTM.replace("4.25", "0:04"), "text, line 1: "),
         (RTTM, RTTM.replace(" 5 ", " 500 "), "a label at 500.0 s, but m.wav lasts 10.0 s"),
         (AUDACITY, AUDACITY.replace("9", "2"), "text, line 2: a label is a start, a later end"),
+        (AUDACITY, AUDACITY.replace("0.5", "n/a"), "text, line 1: a label is a start"),
+        (RECIPE, "", "is empty"),
         (AUDACITY, "Ann and Bob\n", "holds neither RTTM rows nor Audacity labels"),
         (
             RECIPE,
