@@ -129,7 +129,8 @@ def compare_mixtures(bench: Bench, seconds: float) -> list[tuple[str, float, dic
     compare(work, seconds, top["seconds"], "Kaldi", kaldi_top_ten(bench, frames))
 
     frames, caps = bench.features("features=mfcc cepstra=16", seconds)
-    repeats, bench.repeats, training = bench.repeats, 1, {}
+    repeats, bench.repeats = bench.repeats, 1
+    training: dict[str, float] = {}
     for attempt in range(repeats):
         for isa in instruction_sets():
             roster = bench.folder / f"trained-{attempt}-{isa}"
