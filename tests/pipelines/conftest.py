@@ -33,7 +33,7 @@ def voices(tmp_path_factory):
     text = (TOP / "pipelines/demo/enrolment.txt").read_text()
     for voice in made.all:
         say(voice, text, made.enrolment(voice))
-        for number in range(3):
+        for number in range(4):
             say(voice, SENTENCES[number], made.clip(voice, number))
     return made
 

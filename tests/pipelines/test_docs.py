@@ -28,7 +28,7 @@ def example_files(voices, dialogue, video, tmp_path_factory):
     key = ["file\tspeaker"]
     for name, voice in PEOPLE.items():
         shutil.copy(voices.enrolment(voice), folder / f"{name}.wav")
-        for number in range(3):
+        for number in range(4):
             shutil.copy(voices.clip(voice, number), folder / f"clips/{name}-{number}.wav")
             key.append(f"clips/{name}-{number}.wav\t{name}")
     (folder / "key.tsv").write_text("\n".join(key) + "\n")
