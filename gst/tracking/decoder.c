@@ -19,9 +19,9 @@
 #define NO_SEAT_RATE 2.f
 
 /* Windows that follow each other share their errors. */
-#define SCORE_WEIGHT 0.6f
+#define SCORE_WEIGHT 1.f
 /* No one window may decide a turn. */
-#define MOST_SCORE 10.f
+#define MOST_SCORE 6.f
 /* A shorter window's score is spread over this many seconds all the same. */
 #define LEAST_WINDOW 0.25f
 /* Where scores only rank, the best one counts as this ratio. */

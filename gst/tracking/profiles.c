@@ -11,25 +11,25 @@
  * speech. */
 
 /* The mean of a voice's vectors is half noise after this long. */
-#define VOICE_NOISE 1.5f
+#define VOICE_NOISE 3.f
 /* The fit of a vector x to a mean m is VOICE_RATE (x.m - VOICE_BAR m.m) a
  * second: that of two Gaussians, whose bar would be 1/2 if the voices in a room
  * had nothing in common. */
-#define VOICE_RATE 60.f
-#define VOICE_BAR 0.6f
+#define VOICE_RATE 250.f
+#define VOICE_BAR 0.55f
 /* What a second from another seat costs. */
 #define SEAT_RATE 12.f
 
 /* A profile's mean rate for a speaker, less NAME_BAR, counts for at most
  * NAME_SECONDS: errors that come from the room or the day do not average out.
  */
-#define NAME_SECONDS 2.f
-#define NAME_BAR 1.f
+#define NAME_SECONDS 3.f
+#define NAME_BAR 0.1f
 
 /* Two profiles are one voice if their cosine, corrected for noise, passes
  * LIKENESS_BAR. */
 #define LIKENESS_SCALE 30.f
-#define LIKENESS_BAR 0.6f
+#define LIKENESS_BAR 0.55f
 #define MOST_LIKENESS 8.f
 
 #define LEAST_GUEST_SPEECH 0.7f
@@ -53,7 +53,8 @@ typedef struct
   gfloat best_ratio, other_ratios; /* the latter is the log of their sum */
   gboolean is_anchor; /* no profile is more surely @best's */
   guint elder; /* for a guest, a longer profile of that voice, or SID_NOBODY */
-  SidIdentity identity;
+  guint number; /* as a guest; may be 0 */
+  SidIdentity identity; /* without that number */
 } Profile;
 
 struct _SidProfiles
@@ -229,6 +230,7 @@ identify (SidProfiles *self, guint index, gfloat stranger)
       (isinf (stranger) || belief >= self->options->threshold);
 
   profile->identity.speaker = named ? best : SID_NOBODY;
+  profile->elder = named ? SID_NOBODY : profile->elder;
   profile->identity.confidence = named ? belief : 1 - belief;
 }
 
@@ -361,16 +363,24 @@ find_eldest (const SidProfiles *self, guint index)
   return index;
 }
 
+/* A number stays with the profile that it was given to, so that a link which
+ * proves wrong leaves no trace. The longest profile of a voice that has a
+ * number lends it to the rest. */
 SidIdentity
 sid_profiles_identity (const SidProfiles *self, guint index)
 {
   SidIdentity identity = self->all[index].identity;
-  const guint shared = self->all[find_eldest (self, index)].identity.guest;
+  const guint eldest = find_eldest (self, index);
+  gfloat longest = 0;
 
-  if (identity.speaker != SID_NOBODY)
-    identity.guest = 0;
-  else if (shared)
-    identity.guest = shared;
+  for (guint i = 0; i < self->count && identity.speaker == SID_NOBODY; i++) {
+    const Profile *other = &self->all[i];
+
+    if (other->number && other->seconds > longest && find_eldest (self, i) == eldest) {
+      longest = other->seconds;
+      identity.guest = other->number;
+    }
+  }
   return identity;
 }
 
@@ -380,10 +390,7 @@ sid_profiles_introduce (SidProfiles *self, guint index)
   SidIdentity identity = sid_profiles_identity (self, index);
   Profile *eldest = &self->all[find_eldest (self, index)];
 
-  if (identity.speaker != SID_NOBODY)
-    return identity;
-  if (!identity.guest && eldest->seconds >= LEAST_GUEST_SPEECH)
-    identity.guest = ++self->n_guests;
-  eldest->identity.guest = self->all[index].identity.guest = identity.guest;
+  if (identity.speaker == SID_NOBODY && !identity.guest && eldest->seconds >= LEAST_GUEST_SPEECH)
+    identity.guest = eldest->number = ++self->n_guests;
   return identity;
 }
