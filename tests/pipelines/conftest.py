@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from listening import listen
+from meeting import hold
 from support import (
     ENROLLED,
     ENVIRONMENT,

@@ -1,0 +1,306 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "support/check.h"
+#include "support/meeting.h"
+
+#include "tracking/audition.h"
+#include "tracking/profiles.h"
+#include "tracking/tracker.h"
+
+#define SCRIPT(...) ((const Line[]){ __VA_ARGS__, { 0 } })
+
+typedef struct
+{
+  SidTracker *tracker;
+  SidTrackOptions options;
+  SidDecisionOptions decision;
+  guint64 now, covered;
+  guint64 longest_wait; /* from the end of some time until it was covered */
+  GArray *turns; /* the final ones, with interned names */
+  GArray *guesses; /* the early ones; @end is when they came */
+  void (*alter) (SidScores *scores);
+} Fixture;
+
+static void
+collect (const SidTurn *turn, guint64 from, guint64 to, gpointer data)
+{
+  Fixture *f = data;
+
+  g_assert_cmpuint (from, ==, f->covered);
+  f->covered = to;
+  if (to > from)
+    f->longest_wait = MAX (f->longest_wait, f->now - to);
+  if (!turn || turn->stage == SID_TURN_OPEN)
+    return;
+
+  SidTurn copy = *turn;
+
+  g_assert_true (turn->confidence >= 0 && turn->confidence <= 1.0001f);
+  copy.speaker = g_intern_string (turn->speaker);
+  if (turn->stage == SID_TURN_EARLY)
+    copy.end = f->now;
+  g_array_append_val (turn->stage == SID_TURN_FINAL ? f->turns : f->guesses, copy);
+}
+
+static void
+set_up (Fixture *f, gconstpointer data)
+{
+  f->tracker = sid_tracker_new (collect, f);
+  f->turns = g_array_new (FALSE, FALSE, sizeof (SidTurn));
+  f->guesses = g_array_new (FALSE, FALSE, sizeof (SidTurn));
+  sid_options_init (sid_track_options, &f->options);
+  sid_options_init (sid_decision_options, &f->decision);
+  sid_tracker_set_speakers (f->tracker, &meeting_layout, meeting_names);
+}
+
+static void
+tear_down (Fixture *f, gconstpointer data)
+{
+  sid_tracker_free (f->tracker);
+  g_array_unref (f->turns);
+  g_array_unref (f->guesses);
+}
+
+static void
+play (Fixture *f, const Line *script)
+{
+  g_autoptr (GPtrArray) records = meeting_records (script);
+
+  sid_tracker_set_options (f->tracker, &f->options, &f->decision);
+  for (guint i = 0; i < records->len; i++) {
+    if (f->alter)
+      f->alter (records->pdata[i]);
+    f->now += MEETING_HOP;
+    sid_tracker_push (f->tracker, records->pdata[i], f->now - MEETING_HOP, f->now);
+  }
+}
+
+#define TURN(f, index) (&g_array_index ((f)->turns, SidTurn, index))
+
+static void
+assert_speakers (Fixture *f, const gchar *expected)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  sid_tracker_finish (f->tracker);
+  g_assert_cmpuint (f->covered, ==, f->now);
+  for (guint i = 0; i < f->turns->len; i++)
+    g_string_append_printf (names, "%s%s", i ? " " : "", TURN (f, i)->speaker);
+  g_assert_cmpstr (names->str, ==, expected);
+}
+
+static void
+test_turns (Fixture *f, gconstpointer data)
+{
+  const gdouble starts[] = { 1, 5, 8.5, 14.5 }, ends[] = { 5, 8, 12.5, 16.5 }, azimuths[] = { 0, 90, 200, 200 };
+
+  play (f, SCRIPT ({ 1, NOBODY }, { 4, ANN, 0 }, { 3, BOB, 90 }, { 0.5, NOBODY }, { 2, CLEO, 200 }, { 0.6, NOBODY }, { 1.4, CLEO, 200 }, { 2, NOBODY }, { 2, CLEO, 200 }));
+  assert_speakers (f, "Ann Bob Cleo Cleo");
+  g_assert_cmpuint (f->guesses->len, ==, 4);
+  for (guint i = 0; i < 4; i++) {
+    const SidTurn *guess = &g_array_index (f->guesses, SidTurn, i);
+
+    assert_near (TURN (f, i)->start / 1e9, starts[i], 0.11);
+    assert_near (TURN (f, i)->end / 1e9, ends[i], 0.11);
+    assert_near (remainder (TURN (f, i)->azimuth - azimuths[i], 360), 0, 2);
+    g_assert_cmpfloat (TURN (f, i)->confidence, >, 0.85);
+    g_assert_cmpstr (guess->speaker, ==, TURN (f, i)->speaker);
+    assert_near (guess->start / 1e9, starts[i], 0.21);
+    g_assert_cmpfloat (guess->end / 1e9, <=, starts[i] + 1);
+  }
+}
+
+static void
+test_latency (Fixture *f, gconstpointer data)
+{
+  const gdouble latencies[] = { 0, 0.25, 1, 8 };
+
+  for (guint i = 0; i < G_N_ELEMENTS (latencies); i++) {
+    f->options.latency = latencies[i];
+    f->longest_wait = 0;
+    play (f, SCRIPT ({ 5, ANN, NAN }, { 2, NOBODY }, { 5, BOB, NAN }));
+    sid_tracker_finish (f->tracker);
+    assert_near (f->longest_wait / 1e9, floor (latencies[i] * 10) / 10, 1e-9);
+  }
+}
+
+static void
+test_silence (Fixture *f, gconstpointer data)
+{
+  f->decision.min_speech = 0.2;
+  play (f, SCRIPT ({ 5, NOBODY }, { 0.1, ANN, 0 }, { 5, NOBODY }));
+  assert_speakers (f, "");
+  g_assert_cmpuint (f->guesses->len, ==, 0);
+}
+
+static void
+test_swapped_seats (Fixture *f, gconstpointer data)
+{
+  f->options.guests = TRUE;
+  play (f, SCRIPT ({ 20, ANN, 0 }, { 20, BOB, 90 }, { 20, FIRST_GUEST, 180 }, { 3, NOBODY }, { 4, ANN, 90 }, { 4, BOB, 180 }, { 4, FIRST_GUEST, 0 }, { 4, ANN, 90 }));
+  assert_speakers (f, "Ann Bob guest-1 Ann Bob guest-1 Ann");
+}
+
+static void
+test_stranger_in_a_known_seat (Fixture *f, gconstpointer data)
+{
+  play (f, SCRIPT ({ 60, ANN, 0 }, { 4, FIRST_GUEST, 0 }, { 4, ANN, 0 }));
+  assert_speakers (f, "Ann unknown Ann");
+  g_assert_true (TURN (f, 1)->status == SID_STATUS_UNKNOWN);
+}
+
+static void
+test_guests_return (Fixture *f, gconstpointer data)
+{
+  f->options.guests = TRUE;
+  f->options.latency = 5;
+  play (f, SCRIPT ({ 6, FIRST_GUEST + 1, NAN }, { 6, FIRST_GUEST, NAN }, { 200, ANN, NAN }, { 300, NOBODY }, { 3, FIRST_GUEST, NAN }, { 3, FIRST_GUEST + 1, NAN }));
+  assert_speakers (f, "guest-1 guest-2 Ann guest-2 guest-1");
+  g_assert_true (isnan (TURN (f, 0)->azimuth));
+}
+
+static void
+test_closed_set (Fixture *f, gconstpointer data)
+{
+  f->decision.closed_set = TRUE;
+  play (f, SCRIPT ({ 6, FIRST_GUEST, NAN }));
+  sid_tracker_finish (f->tracker);
+  g_assert_cmpuint (f->turns->len, >, 0);
+  for (guint i = 0; i < f->turns->len; i++)
+    g_assert_true (TURN (f, i)->status == SID_STATUS_IDENTIFIED);
+}
+
+static void
+make_ranks (SidScores *scores)
+{
+  for (guint s = 0; s < FIRST_GUEST; s++)
+    scores->values[s] = scores->values[s] / 3 - 80;
+}
+
+static void
+test_scores_that_only_rank (Fixture *f, gconstpointer data)
+{
+  sid_tracker_set_speakers (f->tracker, &(SidScoreLayout){ FIRST_GUEST }, meeting_names);
+  f->alter = make_ranks;
+  play (f, SCRIPT ({ 4, BOB, 0 }, { 4, ANN, 90 }, { 4, BOB, 90 }));
+  assert_speakers (f, "Bob Ann Bob");
+}
+
+/* More voices come than there are profiles, and the one who matters stays. */
+static void
+test_crowd (Fixture *f, gconstpointer data)
+{
+  Line script[2 * SID_MAX_PROFILES + 3] = { { 30, FIRST_GUEST, 0 } };
+
+  for (gint i = 1; i <= 2 * SID_MAX_PROFILES; i++)
+    script[i] = (Line){ 3, FIRST_GUEST + i, i * 100 % 360 };
+  script[2 * SID_MAX_PROFILES + 1] = script[0];
+  f->options = (SidTrackOptions){ 600, 1, TRUE };
+  play (f, script);
+  sid_tracker_finish (f->tracker);
+  g_assert_cmpuint (f->turns->len, >, SID_MAX_PROFILES);
+  g_assert_cmpstr (TURN (f, f->turns->len - 1)->speaker, ==, "guest-1");
+}
+
+static void
+swap_first_two (SidScores *scores)
+{
+  const gfloat first = scores->values[0];
+
+  scores->values[0] = scores->values[1];
+  scores->values[1] = first;
+}
+
+static void
+test_new_speakers (Fixture *f, gconstpointer data)
+{
+  play (f, SCRIPT ({ 4, CLEO, 0 }, { 4, ANN, 90 }));
+  sid_tracker_set_speakers (f->tracker, &meeting_layout, (const gchar *[]){ "Bob", "Ann", "Dev", NULL });
+  f->alter = swap_first_two;
+  play (f, SCRIPT ({ 4, ANN, 90 }, { 4, BOB, 200 }));
+  assert_speakers (f, "Cleo Ann Bob");
+  assert_near ((TURN (f, 1)->end - TURN (f, 1)->start) / 1e9, 8, 0.21);
+}
+
+static void
+spoil (SidScores *scores)
+{
+  scores->values[ANN] = scores->values[FIRST_GUEST] = scores->direction.seat[0] = NAN;
+  scores->values[BOB] = INFINITY;
+}
+
+static void
+test_spoilt_record (Fixture *f, gconstpointer data)
+{
+  play (f, SCRIPT ({ 3, ANN, 0 }));
+  f->alter = spoil;
+  play (f, SCRIPT ({ 0.1, ANN, 0 }));
+  f->alter = NULL;
+  play (f, SCRIPT ({ 3, ANN, 0 }, { 3, CLEO, 90 }, { 3, ANN, 0 }));
+  assert_speakers (f, "Ann Cleo Ann");
+}
+
+/* Each line's frames hold the number of its voice. */
+static SidSpeech *
+audition (const Line *script, GError **error)
+{
+  g_autoptr (SidRecipe) recipe = sid_recipe_parse ("blank", "", NULL);
+  g_autoptr (SidAudition) audition = sid_audition_new ("Dev", recipe, 6, TRUE);
+  const guint n_floats = SID_FRAME_FLOATS (sid_feature_dimensions (&recipe->features));
+  g_autofree gfloat *frame = g_new (gfloat, n_floats);
+  const guint64 step = 10000000;
+  guint64 time = 77 * step;
+
+  for (const Line *line = script; line->seconds > 0; line++) {
+    const SidTurn turn = { SID_TURN_OPEN, .guest = line->voice, .speaker = "unknown" };
+
+    for (guint i = 0; i < n_floats; i++)
+      frame[i] = i == 0 ? line->voice : 1;
+    for (glong i = lround (line->seconds * 100); i > 0 && !sid_audition_is_over (audition); i--, time += step) {
+      sid_audition_add_frames (audition, 0, time, frame, 1);
+      sid_audition_add_turn (audition, &turn, time, time + step);
+    }
+  }
+  return sid_audition_result (audition, error);
+}
+
+static void
+test_audition (void)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SidSpeech) speech = audition (SCRIPT ({ 1, 2 }, { 4, 1 }, { 2, 2 }, { 9, 1 }), NULL);
+  const GArray *frames = speech->frames[0];
+
+  assert_near (sid_speech_seconds (speech), 6, 0.011);
+  for (gsize i = 0; i < frames->len; i++)
+    g_assert_cmpfloat (((const gfloat *) frames->data)[i * SID_FRAME_FLOATS (speech->dimensions)], ==, 1);
+  g_assert_null (audition (SCRIPT ({ 4, 1 }, { 6, 2 }, { 9, 1 }), &error));
+  g_assert_nonnull (strstr (error->message, "Several people spoke"));
+}
+
+int
+main (int argc, char **argv)
+{
+  static const struct
+  {
+    const gchar *path;
+    void (*test) (Fixture *, gconstpointer);
+  } tests[] = {
+    { "/tracker/turns", test_turns },
+    { "/tracker/latency", test_latency },
+    { "/tracker/silence", test_silence },
+    { "/tracker/swapped-seats", test_swapped_seats },
+    { "/tracker/stranger-in-a-known-seat", test_stranger_in_a_known_seat },
+    { "/tracker/guests-return", test_guests_return },
+    { "/tracker/closed-set", test_closed_set },
+    { "/tracker/scores-that-only-rank", test_scores_that_only_rank },
+    { "/tracker/crowd", test_crowd },
+    { "/tracker/new-speakers", test_new_speakers },
+    { "/tracker/spoilt-record", test_spoilt_record },
+  };
+
+  g_test_init (&argc, &argv, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (tests); i++)
+    g_test_add (tests[i].path, Fixture, NULL, set_up, tests[i].test, tear_down);
+  g_test_add_func ("/audition/one-voice", test_audition);
+  return g_test_run ();
+}

@@ -1,0 +1,171 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Real capture paths, in real time: a PulseAudio server of our own, and RTP over loopback."""
+
+import os
+import pty
+import signal
+import socket
+import struct
+import subprocess
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import pytest
+from meeting import ARRAY, final_turns, hold, order, parse
+from support import RATE, STRANGER, identify, messages, read, run, speakerid
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@contextmanager
+def started(*words, **options):
+    with subprocess.Popen([str(word) for word in words], text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+class Terminal:
+    """Collects what a program writes to a pseudo-terminal."""
+
+    def __init__(self):
+        self.master, self.slave = pty.openpty()
+        self.bytes = b""
+        threading.Thread(target=self.collect, daemon=True).start()
+
+    def collect(self):
+        with suppress(OSError), open(self.master, "rb", buffering=0) as file:
+            while chunk := file.read(4096):
+                self.bytes += chunk
+
+    def wait_for(self, text):
+        wait_until(lambda: text.encode() in self.bytes)
+
+
+@pytest.fixture
+def terminal():
+    terminal = Terminal()
+    yield terminal
+    os.close(terminal.slave)
+
+
+@pytest.fixture
+def pulse(tmp_path_factory, monkeypatch):
+    """A server whose only microphone hears what is played to its four-channel null sink."""
+    home = tmp_path_factory.mktemp("pulse")
+    for name, value in {
+        "HOME": home,
+        "XDG_RUNTIME_DIR": home,
+        "PULSE_SERVER": f"unix:{home}/socket",
+        "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+        "DBUS_SYSTEM_BUS_ADDRESS": "disabled:",
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    modules = [
+        f"module-null-sink rate={RATE} channels=4 norewinds=1 sink_properties=device.description=Table",
+        f"module-native-protocol-unix auth-anonymous=1 socket={home}/socket",
+    ]
+    flags = ["-n", "--exit-idle-time=-1", "--realtime=no", "--high-priority=no", "--log-level=0"]
+    with started("pulseaudio", *flags, *(f"--load={module}" for module in modules)) as server:
+        wait_until((home / "socket").exists)
+        yield server
+
+
+def play_when_recorded(path):
+    wait_until(lambda: run("pactl", "list", "short", "source-outputs").stdout)
+    return started("paplay", "--no-remap", path)
+
+
+def test_track_until_ctrl_c(pulse, terminal, roster, tmp_path):
+    meeting = hold(tmp_path / "meeting.wav", [("slt", 60), ("rms", 250)])
+    words = ["track", "-r", roster, "--device", "table", "--array", ARRAY, "-f", "jsonl"]
+    with started("speakerid", *words, stdout=subprocess.PIPE, stderr=terminal.slave) as process:
+        with play_when_recorded(meeting.path):
+            terminal.wait_for("Speaking: slt")
+            terminal.wait_for("Speaking: rms")
+            terminal.wait_for("0:02  rms")
+            process.send_signal(signal.SIGINT)
+            turns = parse(process.communicate(timeout=30)[0])
+        assert process.returncode == 0
+    assert order(turns) == meeting.voices
+    assert turns[-1]["azimuth"] == pytest.approx(250, abs=5)
+    assert b"\033[31m" in terminal.bytes
+
+
+def test_silence_and_unplugging(pulse, terminal, roster, voices, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    words = ["track", "-r", roster, "--live", "-f", "jsonl"]
+    with started("speakerid", *words, stdout=subprocess.PIPE, stderr=terminal.slave) as process:
+        terminal.wait_for("digital silence")
+        with play_when_recorded(voices.enrolment("awb")):
+            terminal.wait_for("0:03  awb")
+            run("pactl", "unload-module", "module-null-sink")
+            turns = parse(process.communicate(timeout=30)[0])
+        assert process.returncode == 1
+    terminal.wait_for("unplugged or failing")
+    assert order(turns) == ["awb"]
+    assert b"\033[31m" not in terminal.bytes
+
+
+def test_enroll_from_the_microphone(pulse, terminal, voices, tmp_path):
+    roster = tmp_path / "new.roster"
+    words = ["enroll", "-r", roster, "--live", "--name", "Kal", "--seconds", 4]
+    with started("speakerid", *words, stdout=subprocess.PIPE, stderr=terminal.slave) as process:
+        with play_when_recorded(voices.enrolment(STRANGER)):
+            assert "Enrolled Kal" in process.communicate(timeout=60)[0]
+    terminal.wait_for("2 of 4 s")
+    assert identify(roster, voices.clip(STRANGER)) == ["Kal"]
+
+
+def test_ctrl_c_cancels_an_enrolment(pulse, terminal, tmp_path):
+    words = ["enroll", "-r", tmp_path / "new.roster", "--live", "--name", "Kal"]
+    with started("speakerid", *words, stderr=terminal.slave) as process:
+        terminal.wait_for("0 of 15 s")
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 1
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_wrong_device_lists_the_right_ones(pulse):
+    assert "Monitor of Table" in speakerid("track", "--device", "nonesuch", status=1).stderr
+
+
+def send_rtp(samples, port):
+    """20 ms packets of L16. One in twenty is lost, and so is a burst of 200 ms."""
+    size, start = RATE // 50, time.monotonic()
+    with socket.socket(type=socket.SOCK_DGRAM) as sender:
+        for number in range(len(samples) // size):
+            time.sleep(max(start + number / 50 - time.monotonic(), 0))
+            payload = (samples[number * size :][:size] * 32767).astype(">i2").tobytes()
+            if number % 20 != 7 and not 260 <= number < 270:
+                header = struct.pack(">BBHII", 0x80, 96, number, number * size, 1)
+                sender.sendto(header + payload, ("127.0.0.1", port))
+
+
+def test_rtp_with_lost_packets(roster, chat):
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    caps = "application/x-rtp,media=audio,encoding-name=L16,clock-rate=16000,channels=1"
+    line = (
+        f"udpsrc address=127.0.0.1 port={port} caps={caps} ! rtpjitterbuffer do-lost=true ! "
+        f"rtpL16depay ! speakerid roster={roster} ! fakesink"
+    )
+    with started("gst-launch-1.0", "-mef", *line.split(), stdout=subprocess.PIPE) as process:
+        while "PLAYING" not in process.stdout.readline():
+            assert process.poll() is None
+        with ThreadPoolExecutor() as pool:
+            output = pool.submit(process.stdout.read)
+            send_rtp(read(chat.path), port)
+            process.send_signal(signal.SIGINT)
+            turns = final_turns(messages(output.result(30), "speaker-turn"))
+    assert order(turns) == chat.voices
+    assert turns[-1]["end"] - turns[0]["start"] == pytest.approx(chat.seconds - 0.8, abs=0.6)
