@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tracking/decoder.h"
 #include "base/memory.h"
-#include "kernels/isa.h"
+#include "kernels/network.h"
 #include "tracking/seat.h"
 
 #include <math.h>
@@ -12,11 +12,13 @@
  */
 #define CHANGE_COST 6.f
 #define PAUSE_RELIEF 3.f
-#define FULL_PAUSE 0.4f
+#define FULL_PAUSE 0.5f
 #define JUMP_RELIEF 2.f
 #define NEWCOMER_COST 3.f
+/* An early guess can be taken back, so it finds a change this much cheaper. */
+#define EAGERNESS 1.5f
 /* A newcomer has no seat to miss, and pays this for each second instead. */
-#define NO_SEAT_RATE 2.f
+#define NO_SEAT_RATE 3.f
 
 /* Windows that follow each other share their errors. */
 #define SCORE_WEIGHT 1.f
@@ -104,13 +106,25 @@ sid_decoder_free (SidDecoder *self)
 }
 
 static void
+take_voice (gfloat *unit, const gfloat *voice, guint size)
+{
+  const SidNetworkKernels *kernels = sid_network_kernels (sid_isa_best ());
+  const gfloat energy = kernels->dot (memcpy (unit, voice, size * sizeof *unit), unit, SID_PAD (size));
+
+  if (isnormal (energy))
+    kernels->blend (unit, 1 / sqrtf (energy), unit, 0, unit, SID_PAD (size));
+  else
+    memset (unit, 0, size * sizeof *unit);
+}
+
+static void
 weigh (const SidScoreLayout *layout, const SidScores *scores,
     SidEvidence *evidence)
 {
   const gfloat *voice = scores->values + layout->n_speakers;
   const gfloat sharpness = sid_scores_sharpness (layout, scores->speech);
   const gfloat per_second = SCORE_WEIGHT / MAX (scores->speech, LEAST_WINDOW);
-  gfloat offset = 0, energy = 0;
+  gfloat offset = 0;
 
   evidence->seconds = scores->new_speech;
   evidence->direction = scores->direction;
@@ -126,10 +140,7 @@ weigh (const SidScoreLayout *layout, const SidScores *scores,
     evidence->rates[s] = per_second *
         (ratio > -MOST_SCORE ? MIN (ratio, MOST_SCORE) : -MOST_SCORE);
   }
-  for (guint i = 0; i < layout->voice_size; i++)
-    energy += voice[i] * voice[i];
-  for (guint i = 0; i < layout->voice_size; i++)
-    evidence->voice[i] = isnormal (energy) ? voice[i] / sqrtf (energy) : 0;
+  take_voice (evidence->voice, voice, layout->voice_size);
 }
 
 static inline void
@@ -170,22 +181,39 @@ identity_of (const SidDecoder *self, guint state)
     0, 1 };
 }
 
-/* The share of all paths that end with @speaker. */
+/* The score of a path, with @bonus if it changed after the step @since. */
 static gfloat
-belief_in (const SidDecoder *self, guint speaker)
+favoured (const SidDecoder *self, guint state, guint64 since, gfloat bonus)
+{
+  return self->scores[state] + (self->firsts[state] > since ? bonus : 0);
+}
+
+/* The best of the paths so favoured, with the share of them that end with its
+ * speaker. */
+static SidGuess
+guess (const SidDecoder *self, guint64 since, gfloat bonus, gfloat *share)
 {
   gfloat theirs = 0, all = 0;
+  guint best = 0;
+
+  for (guint state = 1; state < self->n_states; state++) {
+    if (favoured (self, state, since, bonus) > favoured (self, best, since, bonus))
+      best = state;
+  }
+
+  const SidIdentity identity = identity_of (self, best);
 
   for (guint state = 0; state < self->n_states; state++) {
     if (self->scores[state] < -NEGLIGIBLE)
       continue;
 
-    const gfloat share = expf (self->scores[state]);
+    const gfloat weight = expf (favoured (self, state, since, bonus));
 
-    all += share;
-    theirs += identity_of (self, state).speaker == speaker ? share : 0;
+    all += weight;
+    theirs += identity_of (self, state).speaker == identity.speaker ? weight : 0;
   }
-  return theirs / all;
+  *share = theirs / all;
+  return (SidGuess){ identity, self->n_pushed - self->firsts[best] };
 }
 
 SidGuess
@@ -206,16 +234,19 @@ sid_decoder_push (SidDecoder *self, const SidScores *scores, gfloat pause)
   const guint best =
       sid_best_speaker (self->scores, self->n_states, SID_NOBODY);
   const gfloat top = self->scores[best];
-  SidGuess guess = { identity_of (self, best),
-    ++self->n_pushed - self->firsts[best] };
+  gfloat share;
 
+  self->n_pushed++;
   for (guint state = 0; state < self->n_states; state++)
     self->scores[state] -= top;
   step->best = (Run){ best, self->firsts[best] };
-  step->belief = belief_in (self, guess.identity.speaker);
   step->learnt = FALSE;
-  guess.identity.confidence *= step->belief;
-  return guess;
+  guess (self, 0, 0, &step->belief);
+
+  SidGuess early = guess (self, step->best.first, EAGERNESS, &share);
+
+  early.identity.confidence *= share;
+  return early;
 }
 
 static void

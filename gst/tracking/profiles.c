@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tracking/profiles.h"
 #include "base/memory.h"
-#include "kernels/isa.h"
+#include "kernels/network.h"
 #include "tracking/seat.h"
 
 #include <math.h>
@@ -11,20 +11,27 @@
  * speech. */
 
 /* The mean of a voice's vectors is half noise after this long. */
-#define VOICE_NOISE 3.f
+#define VOICE_NOISE 1.6f
 /* The fit of a vector x to a mean m is VOICE_RATE (x.m - VOICE_BAR m.m) a
  * second: that of two Gaussians, whose bar would be 1/2 if the voices in a room
  * had nothing in common. */
-#define VOICE_RATE 250.f
+#define VOICE_RATE 450.f
 #define VOICE_BAR 0.55f
 /* What a second from another seat costs. */
-#define SEAT_RATE 12.f
+#define SEAT_RATE 10.f
 
 /* A profile's mean rate for a speaker, less NAME_BAR, counts for at most
  * NAME_SECONDS: errors that come from the room or the day do not average out.
  */
-#define NAME_SECONDS 3.f
-#define NAME_BAR 0.1f
+#define NAME_SECONDS 2.3f
+#define NAME_BAR 6.5f
+/* Rates count from that of an unrelated voice. They rise with the length of the
+ * mean vector whoever speaks, so they are scaled to its usual length. */
+#define UNRELATED_RATE -6.f
+#define USUAL_LENGTH 0.3f
+#define MOST_GAIN 1.4f
+/* In favour of what a profile is called now, lest a near thing flicker. */
+#define LOYALTY 0.5f
 
 /* Two profiles are one voice if their cosine, corrected for noise, passes
  * LIKENESS_BAR. */
@@ -49,6 +56,7 @@ typedef struct
   /* For each speaker, since a newly enrolled one has met less of the speech. */
   gfloat *mean_rates, *rated_seconds;
 
+  gfloat gain; /* of the rates */
   guint best; /* the speaker with the highest ratio; may be SID_NOBODY */
   gfloat best_ratio, other_ratios; /* the latter is the log of their sum */
   gboolean is_anchor; /* no profile is more surely @best's */
@@ -59,6 +67,7 @@ typedef struct
 
 struct _SidProfiles
 {
+  const SidNetworkKernels *kernels;
   SidScoreLayout layout;
   const SidDecisionOptions *options;
   Profile all[SID_MAX_PROFILES];
@@ -72,6 +81,7 @@ sid_profiles_new (
 {
   SidProfiles *self = g_new0 (SidProfiles, 1);
 
+  self->kernels = sid_network_kernels (sid_isa_best ());
   self->layout = *layout;
   self->options = options;
   return self;
@@ -108,13 +118,7 @@ sid_profiles_serial (const SidProfiles *self, guint index)
 static gfloat
 dot (const SidProfiles *self, const gfloat *a, const gfloat *b)
 {
-  gfloat lanes[SID_LANES] = { 0 }, sum = 0;
-  for (guint i = 0; i < self->layout.voice_size; i += SID_LANES)
-    for (guint j = 0; j < SID_LANES; j++)
-      lanes[j] += a[i + j] * b[i + j];
-  for (guint j = 0; j < SID_LANES; j++)
-    sum += lanes[j];
-  return sum;
+  return self->kernels->dot (a, b, SID_PAD (self->layout.voice_size));
 }
 
 static gfloat
@@ -130,8 +134,16 @@ ratio_for (const Profile *profile, guint speaker)
 {
   const gfloat seconds = profile->rated_seconds[speaker];
 
-  return (profile->mean_rates[speaker] - NAME_BAR) * NAME_SECONDS * seconds /
+  return (profile->gain * (profile->mean_rates[speaker] - UNRELATED_RATE) - NAME_BAR) * NAME_SECONDS * seconds /
       (seconds + NAME_SECONDS);
+}
+
+static gfloat
+find_gain (const Profile *profile, gfloat energy)
+{
+  const gfloat usual = USUAL_LENGTH * sqrtf (profile->seconds * (profile->seconds + VOICE_NOISE));
+
+  return energy > 0 ? CLAMP (usual / sqrtf (energy), 1 / MOST_GAIN, MOST_GAIN) : 1;
 }
 
 static void
@@ -198,6 +210,7 @@ static void
 identify (SidProfiles *self, guint index, gfloat stranger)
 {
   Profile *profile = &self->all[index];
+  const gfloat loyalty = profile->identity.speaker == SID_NOBODY ? LOYALTY : -LOYALTY;
   guint best = profile->best;
   gfloat own = profile->best_ratio, top = -INFINITY,
          total = profile->other_ratios;
@@ -223,7 +236,7 @@ identify (SidProfiles *self, guint index, gfloat stranger)
     best = profile->best;
     top = own;
   }
-  total = log_add (log_add (total, own), stranger + find_elder (self, index));
+  total = log_add (log_add (total, own), stranger + loyalty + find_elder (self, index));
 
   const gfloat belief = best == SID_NOBODY ? 0 : fminf (expf (top - total), 1);
   const gboolean named = best != SID_NOBODY &&
@@ -321,8 +334,7 @@ sid_profiles_learn (SidProfiles *self, guint index, const SidEvidence *evidence)
   profile->last_heard = self->clock += seconds;
   profile->seconds = keep * profile->seconds + seconds;
   sid_seat_add (&profile->seat, &evidence->direction, seconds);
-  for (guint i = 0; i < self->layout.voice_size; i++)
-    profile->voice[i] = keep * profile->voice[i] + seconds * evidence->voice[i];
+  self->kernels->blend (profile->voice, keep, profile->voice, seconds, evidence->voice, SID_PAD (self->layout.voice_size));
   for (guint i = 0; i < self->count; i++)
     profile->products[i] = self->all[i].products[index] =
         dot (self, profile->voice, self->all[i].voice);
@@ -331,6 +343,7 @@ sid_profiles_learn (SidProfiles *self, guint index, const SidEvidence *evidence)
     profile->mean_rates[s] += (evidence->rates[s] - profile->mean_rates[s]) *
         seconds / profile->rated_seconds[s];
   }
+  profile->gain = find_gain (profile, profile->products[index]);
   rank_speakers (self, profile);
   identify_all (self);
 }

@@ -16,7 +16,7 @@
 #define LONGEST_LAG 2.0
 /* An early guess needs this much belief, and a guess at a guest this many
  * seconds of speech: at first everyone sounds like nobody in particular. */
-#define EARLY_BELIEF 0.6f
+#define EARLY_BELIEF 0.55f
 #define EARLY_GUEST_SPEECH 0.15f
 
 #define SID_OPTIONS_STRUCT SidTrackOptions
