@@ -13,8 +13,8 @@
 #define CHANGE_COST 6.f
 #define PAUSE_RELIEF 3.f
 #define FULL_PAUSE 0.5f
-#define JUMP_RELIEF 2.f
-#define NEWCOMER_COST 3.f
+#define JUMP_RELIEF 1.3f
+#define NEWCOMER_COST 0.98f
 /* An early guess can be taken back, so it finds a change this much cheaper. */
 #define EAGERNESS 1.5f
 /* A newcomer has no seat to miss, and pays this for each second instead. */
@@ -106,15 +106,16 @@ sid_decoder_free (SidDecoder *self)
 }
 
 static void
-take_voice (gfloat *unit, const gfloat *voice, guint size)
+take_voice (gfloat *out, const gfloat *voice, guint size, gfloat length)
 {
   const SidNetworkKernels *kernels = sid_network_kernels (sid_isa_best ());
-  const gfloat energy = kernels->dot (memcpy (unit, voice, size * sizeof *unit), unit, SID_PAD (size));
+  const gfloat energy = kernels->dot (
+      memcpy (out, voice, size * sizeof *out), out, SID_PAD (size));
 
   if (isnormal (energy))
-    kernels->blend (unit, 1 / sqrtf (energy), unit, 0, unit, SID_PAD (size));
+    kernels->blend (out, length / sqrtf (energy), out, 0, out, SID_PAD (size));
   else
-    memset (unit, 0, size * sizeof *unit);
+    memset (out, 0, size * sizeof *out);
 }
 
 static void
@@ -140,7 +141,8 @@ weigh (const SidScoreLayout *layout, const SidScores *scores,
     evidence->rates[s] = per_second *
         (ratio > -MOST_SCORE ? MIN (ratio, MOST_SCORE) : -MOST_SCORE);
   }
-  take_voice (evidence->voice, voice, layout->voice_size);
+  take_voice (evidence->voice, voice, layout->voice_size,
+      sid_voice_length (scores->speech));
 }
 
 static inline void
@@ -162,9 +164,11 @@ extend_all (SidDecoder *self, const SidEvidence *evidence, gfloat change)
   const gfloat arrival = change + NEWCOMER_COST;
   const gfloat naming = closed ? logf (n_speakers) : MAX (stranger, 0);
   const gfloat seatless = evidence->direction.strength > 0 ? NO_SEAT_RATE : 0;
+  gfloat fits[SID_MAX_PROFILES];
 
+  sid_profiles_fit (self->profiles, evidence, fits);
   for (guint i = 0; i < sid_profiles_count (self->profiles); i++)
-    extend (self, i, change, sid_profiles_fit (self->profiles, i, evidence));
+    extend (self, i, change, fits[i]);
   extend (self, STRANGER, arrival,
       closed ? -INFINITY : -seatless * evidence->seconds);
   for (guint s = 0; s < n_speakers; s++)
@@ -197,7 +201,8 @@ guess (const SidDecoder *self, guint64 since, gfloat bonus, gfloat *share)
   guint best = 0;
 
   for (guint state = 1; state < self->n_states; state++) {
-    if (favoured (self, state, since, bonus) > favoured (self, best, since, bonus))
+    if (favoured (self, state, since, bonus) >
+        favoured (self, best, since, bonus))
       best = state;
   }
 
@@ -210,7 +215,8 @@ guess (const SidDecoder *self, guint64 since, gfloat bonus, gfloat *share)
     const gfloat weight = expf (favoured (self, state, since, bonus));
 
     all += weight;
-    theirs += identity_of (self, state).speaker == identity.speaker ? weight : 0;
+    theirs +=
+        identity_of (self, state).speaker == identity.speaker ? weight : 0;
   }
   *share = theirs / all;
   return (SidGuess){ identity, self->n_pushed - self->firsts[best] };

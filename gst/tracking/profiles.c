@@ -6,19 +6,26 @@
 
 #include <math.h>
 
-/* The constants were fitted on meetings that tests/experiments/meetings.py
- * synthesises. Log-likelihood ratios are in nats, and times in seconds of
- * speech. */
+/* The constants were fitted on meetings of speakers whom the default model has
+ * not heard, in synthetic rooms. Log-likelihood ratios are in nats, and times
+ * in seconds of speech. */
 
 /* The mean of a voice's vectors is half noise after this long. */
-#define VOICE_NOISE 1.6f
+#define VOICE_NOISE 3.1f
+#define SHORT_WINDOW 0.3f
 /* The fit of a vector x to a mean m is VOICE_RATE (x.m - VOICE_BAR m.m) a
  * second: that of two Gaussians, whose bar would be 1/2 if the voices in a room
  * had nothing in common. */
-#define VOICE_RATE 450.f
+#define VOICE_RATE 680.f
 #define VOICE_BAR 0.55f
+/* The squared length of what is a voice's own in its mean vector, and of the
+ * noise in the mean of a second. Whatever the profiles have beyond that, they
+ * have in common: it comes from the room or the line. */
+#define OWN_ENERGY 0.07f
+#define NOISE_ENERGY 0.25f
+#define MOST_COMMON 0.9f
 /* What a second from another seat costs. */
-#define SEAT_RATE 10.f
+#define SEAT_RATE 6.7f
 
 /* A profile's mean rate for a speaker, less NAME_BAR, counts for at most
  * NAME_SECONDS: errors that come from the room or the day do not average out.
@@ -31,13 +38,13 @@
 #define USUAL_LENGTH 0.3f
 #define MOST_GAIN 1.4f
 /* In favour of what a profile is called now, lest a near thing flicker. */
-#define LOYALTY 0.5f
+#define LOYALTY 0.64f
 
 /* Two profiles are one voice if their cosine, corrected for noise, passes
  * LIKENESS_BAR. */
-#define LIKENESS_SCALE 30.f
-#define LIKENESS_BAR 0.55f
-#define MOST_LIKENESS 8.f
+#define LIKENESS_SCALE 80.f
+#define LIKENESS_BAR 0.63f
+#define MOST_LIKENESS 10.f
 
 #define LEAST_GUEST_SPEECH 0.7f
 /* Older speech fades from a profile. */
@@ -56,6 +63,7 @@ typedef struct
   /* For each speaker, since a newly enrolled one has met less of the speech. */
   gfloat *mean_rates, *rated_seconds;
 
+  gfloat with_common; /* the product of @voice with the common vector */
   gfloat gain; /* of the rates */
   guint best; /* the speaker with the highest ratio; may be SID_NOBODY */
   gfloat best_ratio, other_ratios; /* the latter is the log of their sum */
@@ -73,7 +81,16 @@ struct _SidProfiles
   Profile all[SID_MAX_PROFILES];
   guint count, n_serials, n_guests;
   gdouble clock;
+  /* The common vector is this factor times the sum of all profiles' voices. */
+  gfloat common_factor, common_energy;
 };
+
+gfloat
+sid_voice_length (gfloat seconds)
+{
+  return sqrtf ((1 + VOICE_NOISE / MAX (seconds, SHORT_WINDOW)) /
+      (1 + VOICE_NOISE / SHORT_WINDOW));
+}
 
 SidProfiles *
 sid_profiles_new (
@@ -134,16 +151,19 @@ ratio_for (const Profile *profile, guint speaker)
 {
   const gfloat seconds = profile->rated_seconds[speaker];
 
-  return (profile->gain * (profile->mean_rates[speaker] - UNRELATED_RATE) - NAME_BAR) * NAME_SECONDS * seconds /
-      (seconds + NAME_SECONDS);
+  return (profile->gain * (profile->mean_rates[speaker] - UNRELATED_RATE) -
+             NAME_BAR) *
+      NAME_SECONDS * seconds / (seconds + NAME_SECONDS);
 }
 
 static gfloat
 find_gain (const Profile *profile, gfloat energy)
 {
-  const gfloat usual = USUAL_LENGTH * sqrtf (profile->seconds * (profile->seconds + VOICE_NOISE));
+  const gfloat usual = USUAL_LENGTH *
+      sqrtf (profile->seconds * (profile->seconds + VOICE_NOISE));
 
-  return energy > 0 ? CLAMP (usual / sqrtf (energy), 1 / MOST_GAIN, MOST_GAIN) : 1;
+  return energy > 0 ? CLAMP (usual / sqrtf (energy), 1 / MOST_GAIN, MOST_GAIN)
+                    : 1;
 }
 
 static void
@@ -163,12 +183,47 @@ rank_speakers (const SidProfiles *self, Profile *profile)
   }
 }
 
+/* The expectation of the common vector, given the mean of all speech. */
+static void
+find_common (SidProfiles *self)
+{
+  gfloat seconds = 0, energy = 0, all_products = 0;
+
+  for (guint i = 0; i < self->count; i++) {
+    Profile *profile = &self->all[i];
+
+    profile->with_common = 0;
+    for (guint j = 0; j < self->count; j++)
+      profile->with_common += profile->products[j];
+    all_products += profile->with_common;
+    seconds += profile->seconds;
+    if (profile->seconds > 0)
+      energy += MAX (profile->products[i] / profile->seconds - NOISE_ENERGY, 0);
+  }
+
+  const gfloat excess = (energy - OWN_ENERGY * seconds) * seconds;
+
+  self->common_factor = excess > 0 && all_products > 0 ? MIN (excess / all_products, MOST_COMMON) / seconds : 0;
+  self->common_energy = self->common_factor * self->common_factor * all_products;
+  for (guint i = 0; i < self->count; i++)
+    self->all[i].with_common *= self->common_factor;
+}
+
+/* The product of two profiles' voices without what all have in common. */
+static gfloat
+own_product (const SidProfiles *self, guint i, guint j)
+{
+  const Profile *a = &self->all[i], *b = &self->all[j];
+
+  return a->products[j] - a->seconds * b->with_common - b->seconds * a->with_common + a->seconds * b->seconds * self->common_energy;
+}
+
 /* The log-likelihood ratio that two profiles are one voice. */
 static gfloat
 likeness (const SidProfiles *self, guint i, guint j)
 {
   const Profile *a = &self->all[i], *b = &self->all[j];
-  const gfloat lengths = sqrtf (a->products[i] * b->products[j]);
+  const gfloat lengths = sqrtf (own_product (self, i, i) * own_product (self, j, j));
 
   if (!(lengths > 0))
     return 0;
@@ -176,7 +231,7 @@ likeness (const SidProfiles *self, guint i, guint j)
   const gfloat purity = sqrtf (a->seconds / (a->seconds + VOICE_NOISE) *
       b->seconds / (b->seconds + VOICE_NOISE));
   const gfloat ratio =
-      LIKENESS_SCALE * (a->products[j] / lengths - LIKENESS_BAR * purity);
+      LIKENESS_SCALE * (own_product (self, i, j) / lengths - LIKENESS_BAR * purity);
 
   return CLAMP (ratio, -MOST_LIKENESS, MOST_LIKENESS);
 }
@@ -210,7 +265,8 @@ static void
 identify (SidProfiles *self, guint index, gfloat stranger)
 {
   Profile *profile = &self->all[index];
-  const gfloat loyalty = profile->identity.speaker == SID_NOBODY ? LOYALTY : -LOYALTY;
+  const gfloat loyalty =
+      profile->identity.speaker == SID_NOBODY ? LOYALTY : -LOYALTY;
   guint best = profile->best;
   gfloat own = profile->best_ratio, top = -INFINITY,
          total = profile->other_ratios;
@@ -236,7 +292,8 @@ identify (SidProfiles *self, guint index, gfloat stranger)
     best = profile->best;
     top = own;
   }
-  total = log_add (log_add (total, own), stranger + loyalty + find_elder (self, index));
+  total = log_add (
+      log_add (total, own), stranger + loyalty + find_elder (self, index));
 
   const gfloat belief = best == SID_NOBODY ? 0 : fminf (expf (top - total), 1);
   const gboolean named = best != SID_NOBODY &&
@@ -334,7 +391,8 @@ sid_profiles_learn (SidProfiles *self, guint index, const SidEvidence *evidence)
   profile->last_heard = self->clock += seconds;
   profile->seconds = keep * profile->seconds + seconds;
   sid_seat_add (&profile->seat, &evidence->direction, seconds);
-  self->kernels->blend (profile->voice, keep, profile->voice, seconds, evidence->voice, SID_PAD (self->layout.voice_size));
+  self->kernels->blend (profile->voice, keep, profile->voice, seconds,
+      evidence->voice, SID_PAD (self->layout.voice_size));
   for (guint i = 0; i < self->count; i++)
     profile->products[i] = self->all[i].products[index] =
         dot (self, profile->voice, self->all[i].voice);
@@ -343,28 +401,31 @@ sid_profiles_learn (SidProfiles *self, guint index, const SidEvidence *evidence)
     profile->mean_rates[s] += (evidence->rates[s] - profile->mean_rates[s]) *
         seconds / profile->rated_seconds[s];
   }
+  find_common (self);
   profile->gain = find_gain (profile, profile->products[index]);
   rank_speakers (self, profile);
   identify_all (self);
 }
 
-gfloat
-sid_profiles_fit (
-    const SidProfiles *self, guint index, const SidEvidence *evidence)
+void
+sid_profiles_fit (const SidProfiles *self, const SidEvidence *evidence, gfloat *fits)
 {
-  const Profile *profile = &self->all[index];
-  const guint speaker = profile->identity.speaker;
-  const gfloat shrink = 1 / (profile->seconds + VOICE_NOISE);
-  const gfloat voice = shrink *
-      (dot (self, evidence->voice, profile->voice) -
-          VOICE_BAR * shrink * profile->products[index]);
+  gfloat with_common = 0;
 
-  return evidence->seconds *
-      ((speaker == SID_NOBODY ? 0 : evidence->rates[speaker]) +
-          VOICE_RATE * voice -
-          SEAT_RATE *
-              sid_directions_differ (
-                  &profile->seat.direction, &evidence->direction));
+  for (guint i = 0; i < self->count; i++) {
+    fits[i] = dot (self, evidence->voice, self->all[i].voice);
+    with_common += self->common_factor * fits[i];
+  }
+  for (guint i = 0; i < self->count; i++) {
+    const Profile *profile = &self->all[i];
+    const guint speaker = profile->identity.speaker;
+    const gfloat shrink = 1 / (profile->seconds + VOICE_NOISE);
+    const gfloat product = fits[i] - profile->with_common - profile->seconds * (with_common - self->common_energy);
+
+    fits[i] = evidence->seconds * ((speaker == SID_NOBODY ? 0 : evidence->rates[speaker]) +
+        VOICE_RATE * shrink * (product - VOICE_BAR * shrink * own_product (self, i, i)) -
+        SEAT_RATE * sid_directions_differ (&profile->seat.direction, &evidence->direction));
+  }
 }
 
 /* The longest profile of a guest's voice. */
@@ -389,7 +450,8 @@ sid_profiles_identity (const SidProfiles *self, guint index)
   for (guint i = 0; i < self->count && identity.speaker == SID_NOBODY; i++) {
     const Profile *other = &self->all[i];
 
-    if (other->number && other->seconds > longest && find_eldest (self, i) == eldest) {
+    if (other->number && other->seconds > longest &&
+        find_eldest (self, i) == eldest) {
       longest = other->seconds;
       identity.guest = other->number;
     }
@@ -403,7 +465,8 @@ sid_profiles_introduce (SidProfiles *self, guint index)
   SidIdentity identity = sid_profiles_identity (self, index);
   Profile *eldest = &self->all[find_eldest (self, index)];
 
-  if (identity.speaker == SID_NOBODY && !identity.guest && eldest->seconds >= LEAST_GUEST_SPEECH)
+  if (identity.speaker == SID_NOBODY && !identity.guest &&
+      eldest->seconds >= LEAST_GUEST_SPEECH)
     identity.guest = eldest->number = ++self->n_guests;
   return identity;
 }

@@ -16,7 +16,7 @@ typedef struct
   SidDirection direction;
   /* For each speaker, the log-likelihood ratio of a second of such speech. */
   gfloat *rates;
-  gfloat *voice; /* of length 1, or zeros; padded with zeros to SID_LANES */
+  gfloat *voice; /* of sid_voice_length(), or zeros; padded to SID_LANES */
 } SidEvidence;
 
 typedef struct
@@ -25,6 +25,10 @@ typedef struct
   guint guest; /* counts from 1; 0 until the guest has a number */
   gfloat confidence;
 } SidIdentity;
+
+/* The length at which a vector of @seconds of speech holds as much of the voice
+ * as a unit vector of a short window, which the constants are fitted to. */
+gfloat sid_voice_length (gfloat seconds);
 
 typedef struct _SidProfiles SidProfiles;
 
@@ -50,9 +54,8 @@ guint sid_profiles_serial (const SidProfiles *profiles, guint index);
 void sid_profiles_learn (
     SidProfiles *profiles, guint index, const SidEvidence *evidence);
 
-/* The log-likelihood ratio of @evidence for the profile against a stranger. */
-gfloat sid_profiles_fit (
-    const SidProfiles *profiles, guint index, const SidEvidence *evidence);
+/* Gives each profile's log-likelihood ratio for @evidence, against a stranger. */
+void sid_profiles_fit (const SidProfiles *profiles, const SidEvidence *evidence, gfloat *fits);
 
 /* Whose the profile is, by all that has been learnt so far. */
 SidIdentity sid_profiles_identity (const SidProfiles *profiles, guint index);

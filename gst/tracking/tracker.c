@@ -16,7 +16,7 @@
 #define LONGEST_LAG 2.0
 /* An early guess needs this much belief, and a guess at a guest this many
  * seconds of speech: at first everyone sounds like nobody in particular. */
-#define EARLY_BELIEF 0.55f
+#define EARLY_BELIEF 0.4f
 #define EARLY_GUEST_SPEECH 0.15f
 
 #define SID_OPTIONS_STRUCT SidTrackOptions
@@ -282,8 +282,9 @@ announce (SidTracker *self, const SidGuess *guess, const Step *step)
     return;
 
   const Draft draft = draft_guess (self, guess);
-  const gdouble least = MAX (self->decision.min_speech,
-      guess->identity.speaker == SID_NOBODY ? EARLY_GUEST_SPEECH : 0);
+  const gdouble least =
+      MAX (self->early.is_open ? 0 : self->decision.min_speech,
+          guess->identity.speaker == SID_NOBODY ? EARLY_GUEST_SPEECH : 0);
 
   if (draft.speech < least * SECOND && guess->n_steps < SID_DECODER_DEPTH / 4)
     return;

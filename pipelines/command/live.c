@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "common/gstspeakercapture.h"
 
+#include <gst/audio/audio.h>
 #include <math.h>
 #include <signal.h>
 
@@ -83,7 +84,8 @@ open_device (const gchar *wanted, GError **error)
   return NULL;
 }
 
-/* A sound server mixes down to two channels unless it is asked for more. */
+/* A sound server mixes down to two channels unless it is asked for more, and
+ * mixes those too unless they have the positions that such devices claim. */
 static GstCaps *
 caps_for (const Arguments *arguments)
 {
@@ -101,9 +103,16 @@ caps_for (const Arguments *arguments)
 
   for (guint i = 0; i < microphones.count; i++)
     least = MAX (least, microphones.channels[i] + 1);
-  if (least > 2)
-    gst_caps_set_simple (caps, "channels", GST_TYPE_INT_RANGE, least,
-        SID_MAX_CHANNELS + 1, NULL);
+  if (least <= 2)
+    return caps;
+
+  const gint usual = least + least % 2;
+
+  gst_caps_set_simple (caps, "channels", G_TYPE_INT, usual, "channel-mask",
+      GST_TYPE_BITMASK, gst_audio_channel_get_fallback_mask (usual), NULL);
+  gst_caps_append_structure (caps,
+      gst_structure_new ("audio/x-raw", "channels", GST_TYPE_INT_RANGE, least,
+          SID_MAX_CHANNELS + 1, NULL));
   return caps;
 }
 

@@ -28,15 +28,19 @@ watch (GstPad *pad, GstPadProbeInfo *info, gpointer data)
   if (GST_IS_BUFFER (info->data)) {
     const gsize size = gst_buffer_get_size (info->data);
 
-    assert_near (GST_BUFFER_PTS (info->data) / 1e9, (gdouble) s->n_out / RATE, 1e-8);
-    g_assert_cmpint (gst_buffer_memcmp (info->data, 0, s->samples + s->n_out, size), ==, 0);
+    assert_near (
+        GST_BUFFER_PTS (info->data) / 1e9, (gdouble) s->n_out / RATE, 1e-8);
+    g_assert_cmpint (
+        gst_buffer_memcmp (info->data, 0, s->samples + s->n_out, size), ==, 0);
     s->n_out += size / sizeof (gfloat);
   } else if (gst_event_has_name (info->data, "rstranscribe/speaker-change")) {
     const GstStructure *fields = gst_event_get_structure (info->data);
 
-    g_assert_cmpint (GST_EVENT_TYPE (info->data), ==, GST_EVENT_CUSTOM_DOWNSTREAM);
+    g_assert_cmpint (
+        GST_EVENT_TYPE (info->data), ==, GST_EVENT_CUSTOM_DOWNSTREAM);
     g_assert_cmpuint (s->n_changes, <, N_PEOPLE);
-    g_assert_cmpstr (gst_structure_get_string (fields, "speaker"), ==, people[s->n_changes]);
+    g_assert_cmpstr (
+        gst_structure_get_string (fields, "speaker"), ==, people[s->n_changes]);
     g_assert_true (gst_structure_get_uint64 (fields, "running-time", &time));
     s->change_times[s->n_changes] = time / 1e9;
     s->change_places[s->n_changes++] = (gdouble) s->n_out / RATE;
@@ -49,13 +53,16 @@ stream_new (const gchar *recipe, const gchar *properties)
 {
   Stream *s = g_new0 (Stream, 1);
 
-  s->harness = harness_new ("speakerid name=id roster=%s %s", roster_of (recipe), properties);
+  s->harness = harness_new (
+      "speakerid name=id roster=%s %s", roster_of (recipe), properties);
   gst_harness_set_src_caps_str (s->harness, MONO_CAPS);
-  gst_pad_add_probe (s->harness->sinkpad, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, watch, s, NULL);
+  gst_pad_add_probe (
+      s->harness->sinkpad, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, watch, s, NULL);
   for (guint i = 0; i < N_PEOPLE; i++) {
     g_autoptr (SidFloats) voice = voice_of (i, TURN_SAMPLES);
 
-    memcpy (s->samples + i * TURN_SAMPLES, voice, TURN_SAMPLES * sizeof (gfloat));
+    memcpy (
+        s->samples + i * TURN_SAMPLES, voice, TURN_SAMPLES * sizeof (gfloat));
   }
   return s;
 }
@@ -74,7 +81,8 @@ push_until (Stream *s, gsize end, gsize chunk)
 {
   while (s->n_in < end) {
     const gsize n = MIN (chunk, end - s->n_in);
-    GstBuffer *buffer = gst_buffer_new_memdup (s->samples + s->n_in, n * sizeof (gfloat));
+    GstBuffer *buffer =
+        gst_buffer_new_memdup (s->samples + s->n_in, n * sizeof (gfloat));
 
     GST_BUFFER_PTS (buffer) = s->n_in * GST_SECOND / RATE;
     GST_BUFFER_DURATION (buffer) = n * GST_SECOND / RATE;
@@ -119,7 +127,8 @@ test_aligned (void)
     for (guint i = 0; i < N_PEOPLE; i++)
       assert_near (s->change_places[i], s->change_times[i], 1.0 / RATE);
 
-    const gdouble spare = gst_harness_query_latency (s->harness) / 1e9 - (gdouble) s->most_held / RATE;
+    const gdouble spare = gst_harness_query_latency (s->harness) / 1e9 -
+        (gdouble) s->most_held / RATE;
 
     assert_near (spare, 0.2, 0.2);
   }
@@ -174,7 +183,8 @@ static void
 test_turns_pad_while_playing (void)
 {
   g_autoptr (Stream) s = stream_new ("upc-sdm", "");
-  g_autoptr (GstElement) bin = gst_bin_get_by_name (GST_BIN (s->harness->element), "id");
+  g_autoptr (GstElement) bin =
+      gst_bin_get_by_name (GST_BIN (s->harness->element), "id");
 
   push_until (s, TURN_SAMPLES, 1000);
 
@@ -184,7 +194,8 @@ test_turns_pad_while_playing (void)
 
   g_autoptr (GstCaps) caps = gst_pad_get_current_caps (turns);
 
-  g_assert_true (gst_structure_has_name (gst_caps_get_structure (caps, 0), GST_SPEAKER_TURNS_CAPS));
+  g_assert_true (gst_structure_has_name (
+      gst_caps_get_structure (caps, 0), GST_SPEAKER_TURNS_CAPS));
   gst_element_release_request_pad (bin, turns);
   play (s, 1000);
 }
@@ -196,7 +207,8 @@ assert_input (GstHarness *h, gboolean expected, gdouble start)
   gboolean silent;
   guint64 timestamp;
 
-  g_assert_true (gst_structure_get (message, "silent", G_TYPE_BOOLEAN, &silent, "timestamp", G_TYPE_UINT64, &timestamp, NULL));
+  g_assert_true (gst_structure_get (message, "silent", G_TYPE_BOOLEAN, &silent,
+      "timestamp", G_TYPE_UINT64, &timestamp, NULL));
   g_assert_cmpint (silent, ==, expected);
   assert_near (timestamp / 1e9, start, 1e-6);
 }
@@ -218,7 +230,8 @@ static void
 test_enroll_is_refused (void)
 {
   g_autoptr (Stream) s = stream_new ("upc-sdm", "");
-  g_autoptr (GstElement) bin = gst_bin_get_by_name (GST_BIN (s->harness->element), "id");
+  g_autoptr (GstElement) bin =
+      gst_bin_get_by_name (GST_BIN (s->harness->element), "id");
   gboolean begun;
 
   g_signal_emit_by_name (bin, "enroll", "unknown", 0.0, &begun);
@@ -231,7 +244,8 @@ test_enroll_is_refused (void)
   assert_problem (s->harness, GST_MESSAGE_WARNING, "Dev is still being");
   push_until (s, RATE, 1000);
   gst_harness_push_event (s->harness, gst_event_new_eos ());
-  assert_problem (s->harness, GST_MESSAGE_WARNING, "Dev was not enrolled: Found");
+  assert_problem (
+      s->harness, GST_MESSAGE_WARNING, "Dev was not enrolled: Found");
 }
 
 int

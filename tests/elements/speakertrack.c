@@ -6,7 +6,8 @@
 
 #include "common/gstspeakerturns.h"
 
-static const Line script[] = { { 1, NOBODY }, { 3, ANN, 30 }, { 2, NOBODY }, { 3, BOB, 120 }, { 0 } };
+static const Line script[] = { { 1, NOBODY }, { 3, ANN, 30 }, { 2, NOBODY },
+  { 3, BOB, 120 }, { 0 } };
 
 static GstHarness *
 start (const gchar *line)
@@ -20,7 +21,8 @@ start (const gchar *line)
 static GstFlowReturn
 push_record (GstHarness *h, const SidScores *scores, GstClockTime time)
 {
-  GstBuffer *buffer = gst_buffer_new_memdup (scores, SID_SCORES_SIZE (&meeting_layout));
+  GstBuffer *buffer =
+      gst_buffer_new_memdup (scores, SID_SCORES_SIZE (&meeting_layout));
 
   GST_BUFFER_PTS (buffer) = time;
   GST_BUFFER_DURATION (buffer) = MEETING_HOP;
@@ -44,7 +46,8 @@ play (GstHarness *h, const Line *lines, GstClockTime time)
 }
 
 static void
-assert_turn (GstHarness *h, const gchar *speaker, SidTurnStage stage, gdouble stream_time)
+assert_turn (GstHarness *h, const gchar *speaker, SidTurnStage stage,
+    gdouble stream_time)
 {
   g_autoptr (GstStructure) message = pop_message (h, "speaker-turn");
   SidTurn turn;
@@ -119,7 +122,8 @@ test_latency (gconstpointer line)
   g_autoptr (GPtrArray) records = meeting_records (script);
   GstClockTime covered = 0, longest = 0;
 
-  gst_pad_add_probe (h->sinkpad, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM, follow_output, &covered, NULL);
+  gst_pad_add_probe (h->sinkpad, GST_PAD_PROBE_TYPE_DATA_DOWNSTREAM,
+      follow_output, &covered, NULL);
   for (guint i = 0; i < records->len; i++) {
     push_record (h, records->pdata[i], i * MEETING_HOP);
     longest = MAX (longest, (i + 1) * MEETING_HOP - covered);
@@ -160,10 +164,12 @@ assert_text (const gchar *line, const Line *lines, const gchar *pattern)
 
   play (h, lines, 3600 * GST_SECOND);
   gst_harness_push_event (h, gst_event_new_eos ());
-  for (GstBuffer *buffer; (buffer = gst_harness_try_pull (h)); gst_buffer_unref (buffer)) {
+  for (GstBuffer *buffer; (buffer = gst_harness_try_pull (h));
+       gst_buffer_unref (buffer)) {
     const gsize length = text->len, size = gst_buffer_get_size (buffer);
 
-    gst_buffer_extract (buffer, 0, g_string_set_size (text, length + size)->str + length, size);
+    gst_buffer_extract (
+        buffer, 0, g_string_set_size (text, length + size)->str + length, size);
   }
   if (!g_pattern_match_simple (pattern, text->str))
     g_error ("%s gives\n%s", line, text->str);
@@ -173,24 +179,33 @@ static void
 test_formats (void)
 {
   assert_text ("speakertrack ! speakertext", script,
-      "01:00:01.000 - 01:00:04.000  Ann  (*%, ??°)\n01:00:06.000 - 01:00:09.000  Bob  (*%, 1??°)\n");
-  assert_text ("speakertrack ! speakertext format=rttm recording=\"day one\"", script,
-      "SPEAKER day_one 1 3601.000 3.000 <NA> <NA> Ann ?.??? <NA>\nSPEAKER day_one 1 3606.000 3.000 <NA> <NA> Bob ?.??? <NA>\n");
+      "01:00:01.000 - 01:00:04.000  Ann  (*%, ??°)\n01:00:06.000 - "
+      "01:00:09.000  Bob  (*%, 1??°)\n");
+  assert_text ("speakertrack ! speakertext format=rttm recording=\"day one\"",
+      script,
+      "SPEAKER day_one 1 3601.000 3.000 <NA> <NA> Ann ?.??? <NA>\nSPEAKER "
+      "day_one 1 3606.000 3.000 <NA> <NA> Bob ?.??? <NA>\n");
   assert_text ("speakertrack ! speakertext format=jsonl", script,
-      "{\"start\":3601.000,\"end\":3604.000,\"speaker\":\"Ann\",\"status\":\"identified\",\"confidence\":?.???,\"azimuth\":??.?}\n{*}\n");
+      "{\"start\":3601.000,\"end\":3604.000,\"speaker\":\"Ann\",\"status\":"
+      "\"identified\",\"confidence\":?.???,\"azimuth\":??.?}\n{*}\n");
   assert_text ("speakertrack ! speakertext format=vtt", script,
-      "WEBVTT\n\n01:00:01.000 --> 01:00:04.000\n<v Ann>Ann</v>\n\n01:00:06.000 --> 01:00:09.000\n<v Bob>Bob</v>\n\n");
+      "WEBVTT\n\n01:00:01.000 --> 01:00:04.000\n<v Ann>Ann</v>\n\n01:00:06.000 "
+      "--> 01:00:09.000\n<v Bob>Bob</v>\n\n");
   assert_text ("speakertrack ! speakertext format=srt", script,
-      "1\n01:00:01,000 --> 01:00:04,000\nAnn\n\n2\n01:00:06,000 --> 01:00:09,000\nBob\n\n");
+      "1\n01:00:01,000 --> 01:00:04,000\nAnn\n\n2\n01:00:06,000 --> "
+      "01:00:09,000\nBob\n\n");
   assert_text ("speakertrack ! speakertext format=name", script, "AnnBob");
-  assert_text ("speakertrack ! speakertext format=vtt", (const Line[]){ { 2, NOBODY }, { 0 } }, "WEBVTT\n\n");
+  assert_text ("speakertrack ! speakertext format=vtt",
+      (const Line[]){ { 2, NOBODY }, { 0 } }, "WEBVTT\n\n");
 }
 
 static void
 test_text_of_scores (void)
 {
-  assert_text ("speakertext format=rttm closed-set=true", (const Line[]){ { 0.1, BOB }, { 1, NOBODY }, { 0.1, CLEO }, { 0 } },
-      "SPEAKER stream 1 3600.000 0.100 <NA> <NA> Bob ?.??? <NA>\nSPEAKER stream 1 3601.100 0.100 <NA> <NA> Cleo ?.??? <NA>\n");
+  assert_text ("speakertext format=rttm closed-set=true",
+      (const Line[]){ { 0.1, BOB }, { 1, NOBODY }, { 0.1, CLEO }, { 0 } },
+      "SPEAKER stream 1 3600.000 0.100 <NA> <NA> Bob ?.??? <NA>\nSPEAKER "
+      "stream 1 3601.100 0.100 <NA> <NA> Cleo ?.??? <NA>\n");
 }
 
 int
@@ -198,10 +213,13 @@ main (int argc, char **argv)
 {
   init_element_tests (&argc, &argv);
   g_test_add_func ("/speakertrack/seek-and-reuse", test_seek_and_reuse);
-  g_test_add_data_func ("/speakertrack/latency", "speakertrack latency=1.5", test_latency);
+  g_test_add_data_func (
+      "/speakertrack/latency", "speakertrack latency=1.5", test_latency);
   g_test_add_func ("/speakertrack/no-messages", test_no_messages);
-  g_test_add_func ("/speakertrack/whole-utterances", test_whole_utterances_are_refused);
-  g_test_add_data_func ("/speakertext/overlay-latency", "speakertrack latency=1.5 ! speakertext format=overlay", test_latency);
+  g_test_add_func (
+      "/speakertrack/whole-utterances", test_whole_utterances_are_refused);
+  g_test_add_data_func ("/speakertext/overlay-latency",
+      "speakertrack latency=1.5 ! speakertext format=overlay", test_latency);
   g_test_add_func ("/speakertext/formats", test_formats);
   g_test_add_func ("/speakertext/scores", test_text_of_scores);
   return g_test_run ();

@@ -38,7 +38,8 @@ collect (const SidTurn *turn, guint64 from, guint64 to, gpointer data)
   copy.speaker = g_intern_string (turn->speaker);
   if (turn->stage == SID_TURN_EARLY)
     copy.end = f->now;
-  g_array_append_val (turn->stage == SID_TURN_FINAL ? f->turns : f->guesses, copy);
+  g_array_append_val (
+      turn->stage == SID_TURN_FINAL ? f->turns : f->guesses, copy);
 }
 
 static void
@@ -70,7 +71,8 @@ play (Fixture *f, const Line *script)
     if (f->alter)
       f->alter (records->pdata[i]);
     f->now += MEETING_HOP;
-    sid_tracker_push (f->tracker, records->pdata[i], f->now - MEETING_HOP, f->now);
+    sid_tracker_push (
+        f->tracker, records->pdata[i], f->now - MEETING_HOP, f->now);
   }
 }
 
@@ -91,9 +93,13 @@ assert_speakers (Fixture *f, const gchar *expected)
 static void
 test_turns (Fixture *f, gconstpointer data)
 {
-  const gdouble starts[] = { 1, 5, 8.5, 14.5 }, ends[] = { 5, 8, 12.5, 16.5 }, azimuths[] = { 0, 90, 200, 200 };
+  const gdouble starts[] = { 1, 5, 8.5, 14.5 }, ends[] = { 5, 8, 12.5, 16.5 },
+                azimuths[] = { 0, 90, 200, 200 };
 
-  play (f, SCRIPT ({ 1, NOBODY }, { 4, ANN, 0 }, { 3, BOB, 90 }, { 0.5, NOBODY }, { 2, CLEO, 200 }, { 0.6, NOBODY }, { 1.4, CLEO, 200 }, { 2, NOBODY }, { 2, CLEO, 200 }));
+  play (f,
+      SCRIPT ({ 1, NOBODY }, { 4, ANN, 0 }, { 3, BOB, 90 }, { 0.5, NOBODY },
+          { 2, CLEO, 200 }, { 0.6, NOBODY }, { 1.4, CLEO, 200 }, { 2, NOBODY },
+          { 2, CLEO, 200 }));
   assert_speakers (f, "Ann Bob Cleo Cleo");
   g_assert_cmpuint (f->guesses->len, ==, 4);
   for (guint i = 0; i < 4; i++) {
@@ -136,7 +142,10 @@ static void
 test_swapped_seats (Fixture *f, gconstpointer data)
 {
   f->options.guests = TRUE;
-  play (f, SCRIPT ({ 20, ANN, 0 }, { 20, BOB, 90 }, { 20, FIRST_GUEST, 180 }, { 3, NOBODY }, { 4, ANN, 90 }, { 4, BOB, 180 }, { 4, FIRST_GUEST, 0 }, { 4, ANN, 90 }));
+  play (f,
+      SCRIPT ({ 20, ANN, 0 }, { 20, BOB, 90 }, { 20, FIRST_GUEST, 180 },
+          { 3, NOBODY }, { 4, ANN, 90 }, { 4, BOB, 180 }, { 4, FIRST_GUEST, 0 },
+          { 4, ANN, 90 }));
   assert_speakers (f, "Ann Bob guest-1 Ann Bob guest-1 Ann");
 }
 
@@ -153,7 +162,10 @@ test_guests_return (Fixture *f, gconstpointer data)
 {
   f->options.guests = TRUE;
   f->options.latency = 5;
-  play (f, SCRIPT ({ 6, FIRST_GUEST + 1, NAN }, { 6, FIRST_GUEST, NAN }, { 200, ANN, NAN }, { 300, NOBODY }, { 3, FIRST_GUEST, NAN }, { 3, FIRST_GUEST + 1, NAN }));
+  play (f,
+      SCRIPT ({ 6, FIRST_GUEST + 1, NAN }, { 6, FIRST_GUEST, NAN },
+          { 200, ANN, NAN }, { 300, NOBODY }, { 3, FIRST_GUEST, NAN },
+          { 3, FIRST_GUEST + 1, NAN }));
   assert_speakers (f, "guest-1 guest-2 Ann guest-2 guest-1");
   g_assert_true (isnan (TURN (f, 0)->azimuth));
 }
@@ -179,7 +191,8 @@ make_ranks (SidScores *scores)
 static void
 test_scores_that_only_rank (Fixture *f, gconstpointer data)
 {
-  sid_tracker_set_speakers (f->tracker, &(SidScoreLayout){ FIRST_GUEST }, meeting_names);
+  sid_tracker_set_speakers (
+      f->tracker, &(SidScoreLayout){ FIRST_GUEST }, meeting_names);
   f->alter = make_ranks;
   play (f, SCRIPT ({ 4, BOB, 0 }, { 4, ANN, 90 }, { 4, BOB, 90 }));
   assert_speakers (f, "Bob Ann Bob");
@@ -214,7 +227,8 @@ static void
 test_new_speakers (Fixture *f, gconstpointer data)
 {
   play (f, SCRIPT ({ 4, CLEO, 0 }, { 4, ANN, 90 }));
-  sid_tracker_set_speakers (f->tracker, &meeting_layout, (const gchar *[]){ "Bob", "Ann", "Dev", NULL });
+  sid_tracker_set_speakers (f->tracker, &meeting_layout,
+      (const gchar *[]){ "Bob", "Ann", "Dev", NULL });
   f->alter = swap_first_two;
   play (f, SCRIPT ({ 4, ANN, 90 }, { 4, BOB, 200 }));
   assert_speakers (f, "Cleo Ann Bob");
@@ -224,7 +238,8 @@ test_new_speakers (Fixture *f, gconstpointer data)
 static void
 spoil (SidScores *scores)
 {
-  scores->values[ANN] = scores->values[FIRST_GUEST] = scores->direction.seat[0] = NAN;
+  scores->values[ANN] = scores->values[FIRST_GUEST] =
+      scores->direction.seat[0] = NAN;
   scores->values[BOB] = INFINITY;
 }
 
@@ -245,17 +260,20 @@ audition (const Line *script, GError **error)
 {
   g_autoptr (SidRecipe) recipe = sid_recipe_parse ("blank", "", NULL);
   g_autoptr (SidAudition) audition = sid_audition_new ("Dev", recipe, 6, TRUE);
-  const guint n_floats = SID_FRAME_FLOATS (sid_feature_dimensions (&recipe->features));
+  const guint n_floats =
+      SID_FRAME_FLOATS (sid_feature_dimensions (&recipe->features));
   g_autofree gfloat *frame = g_new (gfloat, n_floats);
   const guint64 step = 10000000;
   guint64 time = 77 * step;
 
   for (const Line *line = script; line->seconds > 0; line++) {
-    const SidTurn turn = { SID_TURN_OPEN, .guest = line->voice, .speaker = "unknown" };
+    const SidTurn turn = { SID_TURN_OPEN, .guest = line->voice,
+      .speaker = "unknown" };
 
     for (guint i = 0; i < n_floats; i++)
       frame[i] = i == 0 ? line->voice : 1;
-    for (glong i = lround (line->seconds * 100); i > 0 && !sid_audition_is_over (audition); i--, time += step) {
+    for (glong i = lround (line->seconds * 100);
+         i > 0 && !sid_audition_is_over (audition); i--, time += step) {
       sid_audition_add_frames (audition, 0, time, frame, 1);
       sid_audition_add_turn (audition, &turn, time, time + step);
     }
@@ -267,12 +285,16 @@ static void
 test_audition (void)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (SidSpeech) speech = audition (SCRIPT ({ 1, 2 }, { 4, 1 }, { 2, 2 }, { 9, 1 }), NULL);
+  g_autoptr (SidSpeech) speech =
+      audition (SCRIPT ({ 1, 2 }, { 4, 1 }, { 2, 2 }, { 9, 1 }), NULL);
   const GArray *frames = speech->frames[0];
 
   assert_near (sid_speech_seconds (speech), 6, 0.011);
   for (gsize i = 0; i < frames->len; i++)
-    g_assert_cmpfloat (((const gfloat *) frames->data)[i * SID_FRAME_FLOATS (speech->dimensions)], ==, 1);
+    g_assert_cmpfloat (
+        ((const gfloat *)
+                frames->data)[i * SID_FRAME_FLOATS (speech->dimensions)],
+        ==, 1);
   g_assert_null (audition (SCRIPT ({ 4, 1 }, { 6, 2 }, { 9, 1 }), &error));
   g_assert_nonnull (strstr (error->message, "Several people spoke"));
 }

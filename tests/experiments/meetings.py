@@ -12,7 +12,7 @@ import runpy
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -67,7 +67,11 @@ def overlap(a: Turn, b: Turn) -> float:
 class Bench:
     def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
         self.options, self.scratch = options, scratch
-        self.roster, self.folder, self.turns = cache(self.enroll), cache(self.find), cache(self.track)
+        self.roster, self.folder, self.turns = (
+            cache(self.enroll),
+            cache(self.find),
+            cache(self.track),
+        )
 
     def speakerid(self, verb: str, *words: Any) -> str:
         return run("speakerid", verb, "--jobs", self.options.jobs, *words)
@@ -127,12 +131,16 @@ def errors(bench: Bench) -> None:
     body = ([setting, *(error(name, setting) for name in SETS)] for setting in SETTINGS)
     show("Identification error, %", ["setting", *SETS], body)
     scores = {name: bench.score(bench.key(name), bench.turns(name, ARRAY, ())) for name in SETS}
-    show("Its parts from a file, %", ["part", *SETS], ([p, *(scores[n][p] for n in SETS)] for p in PARTS[1:]))
+    show(
+        "Its parts from a file, %",
+        ["part", *SETS],
+        ([p, *(scores[n][p] for n in SETS)] for p in PARTS[1:]),
+    )
 
 
 def match_guests(key: list[Turn], answer: list[Turn]) -> list[Turn]:
     """Gives each person's name to one guest, those who share most time first."""
-    shared: dict[tuple[str, str, str], float] = Counter()
+    shared: dict[tuple[str, str, str], float] = defaultdict(float)
     for said in answer:
         for truth in key:
             shared[said.recording, said.speaker, truth.speaker] += overlap(said, truth)
@@ -219,7 +227,11 @@ def azimuths(bench: Bench) -> None:
         key, misses = bench.key(name), []
         for turn in bench.turns(name, ARRAY, ()):
             room, truth = ROOMS.index(turn.recording), max(key, key=lambda t: overlap(t, turn))
-            seat = [*people[room::6][:3], "unknown"].index(truth.speaker) if overlap(truth, turn) else None
+            seat = (
+                [*people[room::6][:3], "unknown"].index(truth.speaker)
+                if overlap(truth, turn)
+                else None
+            )
             if seat is not None and not np.isnan(turn.azimuth):
                 wanted = SEAT_AZIMUTHS[(seat + moved) % 4] + 45 * moved * (room + 1)
                 misses.append(abs((turn.azimuth - wanted + 180) % 360 - 180))
@@ -229,7 +241,8 @@ def azimuths(bench: Bench) -> None:
 
 
 def ami(bench: Bench) -> None:
-    folder, body, keys, answers = bench.options.corpus / "ami", [], [], []
+    folder, keys, answers = bench.options.corpus / "ami", [], []
+    body: list[list[Any]] = []
     labels = folder / "turns.rttm"
     for source, target in [*AMI_PAIRS, *(pair[::-1] for pair in AMI_PAIRS)]:
         roster = bench.scratch / f"{source}.roster"
@@ -241,8 +254,12 @@ def ami(bench: Bench) -> None:
             continue
         key = [t for t in read_key(labels) if t.recording == target]
         key = [t if t.speaker in enrolled else t._replace(speaker="unknown") for t in key]
-        answer = parse(bench.speakerid("track", "-r", roster, "-f", "jsonl", folder / f"{target}.flac"))
-        body.append([source, target, ", ".join(enrolled), *map(bench.score(key, answer).get, PARTS)])
+        answer = parse(
+            bench.speakerid("track", "-r", roster, "-f", "jsonl", folder / f"{target}.flac")
+        )
+        body.append(
+            [source, target, ", ".join(enrolled), *map(bench.score(key, answer).get, PARTS)]
+        )
         keys += key
         answers += answer
     body.append(["all", "", "", *map(bench.score(keys, answers).get, PARTS)])
@@ -257,19 +274,25 @@ def resident_megabytes(process: int) -> str:
 def eight_hours(bench: Bench) -> None:
     """Plays four minutes of one meeting over and over."""
     samples, rate = soundfile.read(bench.recordings(SETS[0])[0], dtype="int16", frames=240 * 16000)
-    seconds, body, output = len(samples) // rate, [], bench.scratch / "long.jsonl"
+    seconds, output = len(samples) // rate, bench.scratch / "long.jsonl"
+    body: list[list[Any]] = []
     source = f"fdsrc blocksize=65536 ! rawaudioparse sample-rate={rate} num-channels=8"
     words = ["speakerid", "track", "-r", str(bench.roster(ARRAY)), *ARRAY, "-f", "jsonl"]
     with (
         output.open("w") as file,
-        subprocess.Popen([*words, "--source", source], stdin=subprocess.PIPE, stdout=file) as process,
+        subprocess.Popen(
+            [*words, "--source", source], stdin=subprocess.PIPE, stdout=file
+        ) as process,
     ):
         assert process.stdin
         for played in range(seconds, 8 * 3600 + 1, seconds):
             process.stdin.write(samples.tobytes())
             if played in (3600, 4 * 3600, 8 * 3600):
                 body.append([played // 3600, resident_megabytes(process.pid)])
-    turns, key = parse(output.read_text()), read_key(bench.recordings(SETS[0])[0].with_suffix(".rttm"))
+    turns, key = (
+        parse(output.read_text()),
+        read_key(bench.recordings(SETS[0])[0].with_suffix(".rttm")),
+    )
     key = [t._replace(end=min(t.end, seconds)) for t in key if t.start < seconds]
     for row in body:
         origin = int(row[0]) * 3600 - seconds

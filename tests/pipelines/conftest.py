@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from listening import listen
-from meeting import hold
+from meeting import TEAM, hold
 from support import (
     ENROLLED,
     ENVIRONMENT,
@@ -101,6 +101,29 @@ def traffic(roster, dialogue, tmp_path_factory):
         heard,
         lambda pipeline: pipeline.get_by_name("id").emit("enroll", "Ann", 0.0),
     )
+
+
+@pytest.fixture(scope="session")
+def team(voices, tmp_path_factory):
+    """The roster of the meeting. Copy it to change it."""
+    path = tmp_path_factory.mktemp("team") / "team.roster"
+    speakerid("enroll", "-r", path, *map(voices.enrolment, TEAM))
+    return path
+
+
+@pytest.fixture(scope="session")
+def meeting(tmp_path_factory):
+    """Three enrolled people and a guest, who all change seats half way."""
+    lines = [("awb", 20), ("rms", 110), ("kal16", 200), ("slt", 290)]
+    lines += [("rms", 20), ("kal16", 110), ("awb", 290), ("slt", 200)]
+    return hold(tmp_path_factory.mktemp("meeting") / "weekly meeting.wav", lines)
+
+
+@pytest.fixture(scope="session")
+def chat(tmp_path_factory):
+    """Short enough to be played in real time, and mono."""
+    lines = [("slt", 0), ("rms", 0), ("awb", 0)]
+    return hold(tmp_path_factory.mktemp("chat") / "chat.wav", lines, channels=1)
 
 
 @pytest.fixture(scope="session")

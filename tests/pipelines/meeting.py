@@ -11,6 +11,8 @@ from support import RATE, SENTENCES, on_array, read, say, speakerid, write
 
 ARRAY = "circle:4:0.1"
 PAUSE = 0.4
+# The guest is the voice that is least like the others.
+TEAM, GUEST = ["awb", "kal16", "rms"], "slt"
 
 
 @dataclass

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The gst-launch lines of pipelines/launch, as written."""
 
+import re
+
 import pytest
 from support import (
     ENROLLED,
@@ -122,5 +124,7 @@ def test_the_first_error_names_the_cause(chain, cause, roster_of, voices):
 
 def test_demo(tmp_path):
     output = run(TOP / "pipelines/demo/demo.sh", tmp_path).stdout
-    for number, voice in enumerate(ENROLLED, 1):
-        assert f"clip-{number}.wav\t{voice}\t" in output
+    names = re.findall(r"(?m)^[\d:.]+ - [\d:.]+  (\S+)", output)
+    assert names == ["Alan", "Rob", "Sally", "Alan", "Rob", "Sally", "Alan", "Rob", "Alan"]
+    assert '"speaker":"Sally"' in (tmp_path / "meeting.html").read_text()
+    assert "clip.wav\tSally\t" in output

@@ -16,6 +16,9 @@ import pytest
 from meeting import ARRAY, final_turns, hold, order, parse
 from support import RATE, STRANGER, identify, messages, read, run, speakerid
 
+# GStreamer sorts the channels of a sound server into this order.
+CHANNEL_MAP = "front-left,front-right,rear-left,rear-right"
+
 
 def wait_until(condition):
     deadline = time.monotonic() + 30
@@ -70,7 +73,8 @@ def pulse(tmp_path_factory, monkeypatch):
     }.items():
         monkeypatch.setenv(name, str(value))
     modules = [
-        f"module-null-sink rate={RATE} channels=4 norewinds=1 sink_properties=device.description=Table",
+        f"module-null-sink rate={RATE} channels=4 channel_map={CHANNEL_MAP} norewinds=1 "
+        "sink_properties=device.description=Table",
         f"module-native-protocol-unix auth-anonymous=1 socket={home}/socket",
     ]
     flags = ["-n", "--exit-idle-time=-1", "--realtime=no", "--high-priority=no", "--log-level=0"]

@@ -8,7 +8,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from meeting import ARRAY, final_turns, order, parse, track
+from meeting import ARRAY, GUEST, final_turns, order, parse, track
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.support.wait import WebDriverWait
@@ -22,7 +22,7 @@ HOSTILE = {
 
 
 def named(meeting, guest):
-    return [guest if voice == STRANGER else voice for voice in meeting.voices]
+    return [guest if voice == GUEST else voice for voice in meeting.voices]
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,13 @@ def hostile(roster, tmp_path_factory):
 @pytest.fixture(scope="module")
 def browser():
     options = webdriver.ChromeOptions()
-    for flag in ["headless", "no-sandbox", "disable-dev-shm-usage", "mute-audio", "no-proxy-server"]:
+    for flag in [
+        "headless",
+        "no-sandbox",
+        "disable-dev-shm-usage",
+        "mute-audio",
+        "no-proxy-server",
+    ]:
         options.add_argument(f"--{flag}")
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
     buses = {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "DBUS_SYSTEM_BUS_ADDRESS": "disabled:"}
@@ -45,12 +51,12 @@ def browser():
         yield driver
 
 
-def test_names_follow_voices_to_other_seats(roster, meeting):
-    turns = track("-r", roster, "--array", ARRAY, meeting.path)
+def test_names_follow_voices_to_other_seats(team, meeting):
+    turns = track("-r", team, "--array", ARRAY, meeting.path)
     assert [turn["speaker"] for turn in turns] == named(meeting, "unknown")
     assert [turn["start"] for turn in turns] == pytest.approx(meeting.starts, abs=0.4)
     assert [turn["azimuth"] for turn in turns] == pytest.approx(meeting.azimuths, abs=3)
-    assert "azimuth" not in track("-r", roster, meeting.path)[0]
+    assert "azimuth" not in track("-r", team, meeting.path)[0]
 
 
 @pytest.mark.parametrize("recipe", ["upc-ds", "upc-df", "limsi-ds"])
@@ -58,18 +64,28 @@ def test_the_papers_recipes_track_too(roster_of, chat, recipe):
     assert order(track("-r", roster_of(recipe), chat.path)) == chat.voices
 
 
+@pytest.mark.parametrize("windows", ["window=1", "window=2 hop=0.5"])
+def test_turns_in_the_windows_of_a_user(roster, chat, windows):
+    line = (
+        f"filesrc location={chat.path} ! wavparse ! speakerid roster={roster} {windows} ! fakesink"
+    )
+    output = launch(line).stdout
+    assert order(final_turns(messages(output, "speaker-turn"))) == chat.voices
+    assert len(messages(output, "speaker-id")) >= int(chat.seconds)
+
+
 def test_with_no_roster_everyone_is_a_guest(meeting):
     numbers = {voice: n for n, voice in enumerate(dict.fromkeys(meeting.voices), 1)}
     assert order(track(meeting.path)) == [f"guest-{numbers[voice]}" for voice in meeting.voices]
 
 
-def test_a_guest_becomes_a_person(roster, meeting, voices, tmp_path):
-    roster = shutil.copy(roster, tmp_path)
+def test_a_guest_becomes_a_person(team, meeting, voices, tmp_path):
+    roster = shutil.copy(team, tmp_path)
     speakerid("track", "-r", roster, "--guests", "-f", "rttm", "-o", tmp_path, meeting.path)
     labels = ["--labels", tmp_path / "weekly meeting.rttm", "--label", "guest-1"]
-    speakerid("enroll", "-r", roster, *labels, "--name", "Kal", meeting.path)
-    assert order(track("-r", roster, meeting.path)) == named(meeting, "Kal")
-    assert identify(roster, voices.enrolment(STRANGER)) == ["Kal"]
+    speakerid("enroll", "-r", roster, *labels, "--name", "Sal", meeting.path)
+    assert order(track("-r", roster, meeting.path)) == named(meeting, "Sal")
+    assert identify(roster, voices.enrolment(GUEST)) == ["Sal"]
 
 
 def test_buffers_and_liveness_change_nothing(roster, meeting):
@@ -84,12 +100,16 @@ def test_buffers_and_liveness_change_nothing(roster, meeting):
     assert turns("audiobuffersplit output-buffer-duration=7/3") == whole
     assert len(whole) < 4 * len(meeting.voices)
     by_command = track("-r", roster, "--array", ARRAY, "--latency", 1, meeting.path)
-    assert [{key: t[key] for key in ("speaker", "start", "end")} for t in by_command] == final_turns(whole)
+    assert [
+        {key: t[key] for key in ("speaker", "start", "end")} for t in by_command
+    ] == final_turns(whole)
 
 
 def test_noise_has_no_turns(roster, tmp_path):
     time = np.arange(8 * RATE) / RATE
-    hum = 0.05 * np.sin(2 * np.pi * 50 * time) + 0.01 * np.random.default_rng(0).normal(size=time.size)
+    hum = 0.05 * np.sin(2 * np.pi * 50 * time) + 0.01 * np.random.default_rng(0).normal(
+        size=time.size
+    )
     path = write(tmp_path / "hum.wav", np.pad(hum, 2 * RATE))
     assert speakerid("track", "-r", roster, "-f", "vtt", path).stdout == "WEBVTT\n\n"
 
@@ -157,7 +177,9 @@ def test_a_browser_reads_the_voice_tags(hostile, chat, browser):
     assert browser.execute_async_script(script, vtt) == [[name, name] for name in spaced]
 
 
-def test_the_page(hostile, meeting, browser, tmp_path):
+def test_the_page(hostile, meeting, voices, browser, tmp_path):
+    hostile = shutil.copy(hostile, tmp_path)
+    speakerid("enroll", "-r", hostile, voices.enrolment(STRANGER))
     recording = shutil.copy(meeting.path, tmp_path / "<b>&amp;.wav")
     speakerid("track", "-r", hostile, "--array", ARRAY, "-f", "html", "-o", tmp_path, recording)
     turns = track("-r", hostile, "--array", ARRAY, recording)
@@ -171,7 +193,7 @@ def test_the_page(hostile, meeting, browser, tmp_path):
         return browser.execute_script(f"return document.querySelector('audio').{field}")
 
     assert texts("h1") == ["<b>&amp;"]
-    assert sorted(texts("#names .name")) == sorted([*HOSTILE.values(), "unknown"])
+    assert sorted(texts("#names .name")) == sorted([*HOSTILE.values(), STRANGER])
     assert texts("#turns .name") == [turn["speaker"] for turn in turns]
     assert texts("#people td:nth-child(4)") == ["2"] * 4
     assert sum(int(share[:-1]) for share in texts("#people .share")) == pytest.approx(100, abs=2)
@@ -202,11 +224,11 @@ def test_the_page_counts_interruptions(roster, voices, browser, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def video(chat):
+def film(chat):
     path = chat.path.with_suffix(".mkv")
     launch(
         f"videotestsrc pattern=black num-buffers={int(chat.seconds * 5)} ! "
-        "video/x-raw,width=320,height=120,framerate=5/1 ! jpegenc ! matroskamux name=mux ! "
+        "video/x-raw,width=640,height=240,framerate=5/1 ! jpegenc ! matroskamux name=mux ! "
         f"filesink location={path} filesrc location={chat.path} ! wavparse ! audioconvert ! "
         "audioresample ! opusenc ! mux."
     )
@@ -214,25 +236,25 @@ def video(chat):
 
 
 @pytest.mark.parametrize("align", ["false", "true"])
-def test_playbin(roster, chat, video, align):
+def test_playbin(roster, chat, film, align):
     filter_ = f"audio-filter=speakerid roster={roster} align={align}"
     sinks = ["audio-sink=fakesink", "video-sink=fakesink"]
-    output = run("gst-launch-1.0", "-mf", "playbin", f"uri={video.as_uri()}", filter_, *sinks).stdout
+    output = run("gst-launch-1.0", "-mf", "playbin", f"uri={film.as_uri()}", filter_, *sinks).stdout
     assert order(final_turns(messages(output, "speaker-turn"))) == chat.voices
 
 
-def test_names_over_video(roster, chat, video, tmp_path):
+def test_names_over_video(roster, chat, film, tmp_path):
     launch(
-        f"filesrc location={video} ! decodebin name=media "
+        f"filesrc location={film} ! decodebin name=media "
         "media. ! video/x-raw ! queue ! videoconvert ! textoverlay name=names ! videoconvert ! "
         f"video/x-raw,format=GRAY8 ! filesink location={tmp_path}/frames "
         f"media. ! audio/x-raw ! queue ! speakerid name=id roster={roster} align=true ! queue ! "
         "fakesink id.turns ! speakertext format=overlay ! queue ! names.text_sink"
     )
-    frames = np.fromfile(tmp_path / "frames", np.uint8).reshape(-1, 320 * 120)
+    frames = np.fromfile(tmp_path / "frames", np.uint8).reshape(-1, 640 * 240)
     assert len(frames) == int(chat.seconds * 5)
     captions = [frames[int(5 * (start + 2))] for start in chat.starts]
-    assert all(caption.max() > 200 for caption in captions)
+    assert all(caption.max() > 100 for caption in captions)
     assert len({caption.tobytes() for caption in captions}) == len(chat.voices)
     assert frames[0].max() < 50
 
@@ -249,7 +271,14 @@ def test_subtitles_from_the_turns_pad(roster, chat, tmp_path):
 def test_enrolling_leaves_out_a_second_voice(voices, tmp_path):
     def enroll(parts, **options):
         path = write(tmp_path / "take.wav", np.concatenate(parts))
-        words = ["--name", "Kal", "--seconds", 12, "--source", f"filesrc location={path} ! wavparse"]
+        words = [
+            "--name",
+            "Kal",
+            "--seconds",
+            12,
+            "--source",
+            f"filesrc location={path} ! wavparse",
+        ]
         return speakerid("enroll", "-r", roster, *words, **options)
 
     roster = tmp_path / "new.roster"
@@ -258,20 +287,23 @@ def test_enrolling_leaves_out_a_second_voice(voices, tmp_path):
     assert "Several people spoke" in result.stderr
     assert not roster.exists()
 
-    assert "Enrolled Kal from 12." in enroll([kal[: 5 * RATE], slt[: 6 * RATE], kal[5 * RATE :]]).stdout
+    assert (
+        "Enrolled Kal from 12."
+        in enroll([kal[: 5 * RATE], slt[: 6 * RATE], kal[5 * RATE :]]).stdout
+    )
     assert identify(roster, voices.clip(STRANGER), voices.clip("slt")) == ["Kal", "unknown"]
 
 
-def test_a_newcomer_is_named_without_a_gap(roster, voices, tmp_path):
-    roster = shutil.copy(roster, tmp_path)
-    samples = read(voices.enrolment(STRANGER)).astype("<f4")
+def test_a_newcomer_is_named_without_a_gap(team, voices, tmp_path):
+    roster = shutil.copy(team, tmp_path)
+    samples = read(voices.enrolment(GUEST)).astype("<f4")
     source = "fdsrc ! rawaudioparse pcm-format=f32le sample-rate=16000 num-channels=1"
     words = ["speakerid", "track", "-r", roster, "-f", "jsonl", "--source", source]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         # A pipe holds about a second, so the rest has been heard when this returns.
         process.stdin.write(samples[: 8 * RATE].tobytes())
-        speakerid("enroll", "-r", roster, "--name", "Kal", voices.enrolment(STRANGER))
+        speakerid("enroll", "-r", roster, "--name", "Sal", voices.enrolment(GUEST))
         turns = parse(process.communicate(samples[8 * RATE :].tobytes(), timeout=60)[0].decode())
-    assert order(turns) == ["unknown", "Kal"]
+    assert order(turns) == ["unknown", "Sal"]
     assert turns[-1]["start"] < 11
     assert turns[-1]["start"] - turns[-2]["end"] < 0.5

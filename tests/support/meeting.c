@@ -27,9 +27,11 @@ speak (SidScores *scores, const Line *line, GRand *noise)
   if (isnan (line->azimuth))
     return;
   scores->direction.strength = 0.6f;
-  scores->direction.azimuth = fmod (line->azimuth + 360 + 2 * draw (noise), 360);
+  scores->direction.azimuth =
+      fmod (line->azimuth + 360 + 2 * draw (noise), 360);
   for (guint i = 0; i < SID_SEAT_SIZE; i++)
-    scores->direction.seat[i] = -0.29 * cos ((scores->direction.azimuth - 45.0 * i) * G_PI / 180);
+    scores->direction.seat[i] =
+        -0.29 * cos ((scores->direction.azimuth - 45.0 * i) * G_PI / 180);
 }
 
 GPtrArray *
@@ -39,7 +41,8 @@ meeting_records (const Line *script)
   g_autoptr (GRand) noise = g_rand_new_with_seed (0);
 
   for (const Line *line = script; line->seconds > 0; line++) {
-    for (glong hop = lround (line->seconds * 1e9 / MEETING_HOP); hop > 0; hop--) {
+    for (glong hop = lround (line->seconds * 1e9 / MEETING_HOP); hop > 0;
+         hop--) {
       SidScores *scores = g_malloc0 (SID_SCORES_SIZE (&meeting_layout));
 
       scores->span = 3 * MEETING_HOP;

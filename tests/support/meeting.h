@@ -6,7 +6,9 @@
 
 #define MEETING_HOP G_GUINT64_CONSTANT (100000000)
 #define MEETING_VOICE_SIZE 512
-#define MEETING_CAPS "application/x-speaker-scores, ratios=true, voice-size=512, speakers=(string)<Ann, Bob, Cleo>"
+#define MEETING_CAPS \
+  "application/x-speaker-scores, ratios=true, voice-size=512, " \
+  "speakers=(string)<Ann, Bob, Cleo>"
 
 /* The voices after these are guests. */
 enum
