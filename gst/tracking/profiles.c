@@ -203,8 +203,11 @@ find_common (SidProfiles *self)
 
   const gfloat excess = (energy - OWN_ENERGY * seconds) * seconds;
 
-  self->common_factor = excess > 0 && all_products > 0 ? MIN (excess / all_products, MOST_COMMON) / seconds : 0;
-  self->common_energy = self->common_factor * self->common_factor * all_products;
+  self->common_factor = excess > 0 && all_products > 0
+      ? MIN (excess / all_products, MOST_COMMON) / seconds
+      : 0;
+  self->common_energy =
+      self->common_factor * self->common_factor * all_products;
   for (guint i = 0; i < self->count; i++)
     self->all[i].with_common *= self->common_factor;
 }
@@ -215,7 +218,9 @@ own_product (const SidProfiles *self, guint i, guint j)
 {
   const Profile *a = &self->all[i], *b = &self->all[j];
 
-  return a->products[j] - a->seconds * b->with_common - b->seconds * a->with_common + a->seconds * b->seconds * self->common_energy;
+  return a->products[j] - a->seconds * b->with_common -
+      b->seconds * a->with_common +
+      a->seconds * b->seconds * self->common_energy;
 }
 
 /* The log-likelihood ratio that two profiles are one voice. */
@@ -223,15 +228,16 @@ static gfloat
 likeness (const SidProfiles *self, guint i, guint j)
 {
   const Profile *a = &self->all[i], *b = &self->all[j];
-  const gfloat lengths = sqrtf (own_product (self, i, i) * own_product (self, j, j));
+  const gfloat lengths =
+      sqrtf (own_product (self, i, i) * own_product (self, j, j));
 
   if (!(lengths > 0))
     return 0;
 
   const gfloat purity = sqrtf (a->seconds / (a->seconds + VOICE_NOISE) *
       b->seconds / (b->seconds + VOICE_NOISE));
-  const gfloat ratio =
-      LIKENESS_SCALE * (own_product (self, i, j) / lengths - LIKENESS_BAR * purity);
+  const gfloat ratio = LIKENESS_SCALE *
+      (own_product (self, i, j) / lengths - LIKENESS_BAR * purity);
 
   return CLAMP (ratio, -MOST_LIKENESS, MOST_LIKENESS);
 }
@@ -408,7 +414,8 @@ sid_profiles_learn (SidProfiles *self, guint index, const SidEvidence *evidence)
 }
 
 void
-sid_profiles_fit (const SidProfiles *self, const SidEvidence *evidence, gfloat *fits)
+sid_profiles_fit (
+    const SidProfiles *self, const SidEvidence *evidence, gfloat *fits)
 {
   gfloat with_common = 0;
 
@@ -420,11 +427,16 @@ sid_profiles_fit (const SidProfiles *self, const SidEvidence *evidence, gfloat *
     const Profile *profile = &self->all[i];
     const guint speaker = profile->identity.speaker;
     const gfloat shrink = 1 / (profile->seconds + VOICE_NOISE);
-    const gfloat product = fits[i] - profile->with_common - profile->seconds * (with_common - self->common_energy);
+    const gfloat product = fits[i] - profile->with_common -
+        profile->seconds * (with_common - self->common_energy);
 
-    fits[i] = evidence->seconds * ((speaker == SID_NOBODY ? 0 : evidence->rates[speaker]) +
-        VOICE_RATE * shrink * (product - VOICE_BAR * shrink * own_product (self, i, i)) -
-        SEAT_RATE * sid_directions_differ (&profile->seat.direction, &evidence->direction));
+    fits[i] = evidence->seconds *
+        ((speaker == SID_NOBODY ? 0 : evidence->rates[speaker]) +
+            VOICE_RATE * shrink *
+                (product - VOICE_BAR * shrink * own_product (self, i, i)) -
+            SEAT_RATE *
+                sid_directions_differ (
+                    &profile->seat.direction, &evidence->direction));
   }
 }
 

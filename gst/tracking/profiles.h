@@ -54,8 +54,10 @@ guint sid_profiles_serial (const SidProfiles *profiles, guint index);
 void sid_profiles_learn (
     SidProfiles *profiles, guint index, const SidEvidence *evidence);
 
-/* Gives each profile's log-likelihood ratio for @evidence, against a stranger. */
-void sid_profiles_fit (const SidProfiles *profiles, const SidEvidence *evidence, gfloat *fits);
+/* Gives each profile's log-likelihood ratio for @evidence, against a stranger.
+ */
+void sid_profiles_fit (
+    const SidProfiles *profiles, const SidEvidence *evidence, gfloat *fits);
 
 /* Whose the profile is, by all that has been learnt so far. */
 SidIdentity sid_profiles_identity (const SidProfiles *profiles, guint index);

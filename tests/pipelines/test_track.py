@@ -64,7 +64,7 @@ def test_the_papers_recipes_track_too(roster_of, chat, recipe):
     assert order(track("-r", roster_of(recipe), chat.path)) == chat.voices
 
 
-@pytest.mark.parametrize("windows", ["window=1", "window=2 hop=0.5"])
+@pytest.mark.parametrize("windows", ["window=1", "window=0.6 hop=0.2"])
 def test_turns_in_the_windows_of_a_user(roster, chat, windows):
     line = (
         f"filesrc location={chat.path} ! wavparse ! speakerid roster={roster} {windows} ! fakesink"
