@@ -11,10 +11,10 @@
 /* A change of speaker is cheaper after a pause, and where the direction jumps.
  */
 #define CHANGE_COST 6.f
-#define PAUSE_RELIEF 3.f
+#define PAUSE_RELIEF 2.5f
 #define FULL_PAUSE 0.5f
-#define JUMP_RELIEF 1.3f
-#define NEWCOMER_COST 0.98f
+#define JUMP_RELIEF 1.f
+#define NEWCOMER_COST 1.f
 /* An early guess can be taken back, so it finds a change this much cheaper. */
 #define EAGERNESS 1.5f
 /* A newcomer has no seat to miss, and pays this for each second instead. */

@@ -16,16 +16,16 @@
 /* The fit of a vector x to a mean m is VOICE_RATE (x.m - VOICE_BAR m.m) a
  * second: that of two Gaussians, whose bar would be 1/2 if the voices in a room
  * had nothing in common. */
-#define VOICE_RATE 680.f
+#define VOICE_RATE 620.f
 #define VOICE_BAR 0.55f
 /* The squared length of what is a voice's own in its mean vector, and of the
  * noise in the mean of a second. Whatever the profiles have beyond that, they
  * have in common: it comes from the room or the line. */
-#define OWN_ENERGY 0.07f
+#define OWN_ENERGY 0.062f
 #define NOISE_ENERGY 0.25f
 #define MOST_COMMON 0.9f
 /* What a second from another seat costs. */
-#define SEAT_RATE 6.7f
+#define SEAT_RATE 6.f
 
 /* A profile's mean rate for a speaker, less NAME_BAR, counts for at most
  * NAME_SECONDS: errors that come from the room or the day do not average out.
@@ -38,11 +38,11 @@
 #define USUAL_LENGTH 0.3f
 #define MOST_GAIN 1.4f
 /* In favour of what a profile is called now, lest a near thing flicker. */
-#define LOYALTY 0.64f
+#define LOYALTY 0.6f
 
 /* Two profiles are one voice if their cosine, corrected for noise, passes
  * LIKENESS_BAR. */
-#define LIKENESS_SCALE 80.f
+#define LIKENESS_SCALE 55.f
 #define LIKENESS_BAR 0.63f
 #define MOST_LIKENESS 10.f
 

@@ -48,6 +48,7 @@ class Turn(NamedTuple):
     end: float
     speaker: str
     azimuth: float = np.nan
+    confidence: float = np.nan
 
 
 def parse(json_lines: str) -> list[Turn]:
@@ -136,6 +137,21 @@ def errors(bench: Bench) -> None:
         ["part", *SETS],
         ([p, *(scores[n][p] for n in SETS)] for p in PARTS[1:]),
     )
+
+
+def confidences(bench: Bench) -> None:
+    """Pools the named turns of every set and setting."""
+    rows = []
+    for name in SETS:
+        key = bench.key(name)
+        for turn in (t for setting in SETTINGS.values() for t in bench.turns(name, *setting)):
+            if turn.speaker != "unknown":
+                shared = sum(overlap(turn, truth) for truth in key if truth.speaker == turn.speaker)
+                rows.append((turn.confidence, shared > (turn.end - turn.start) / 2))
+    said, right = np.array(rows).T
+    bins = np.digitize(said, [0.7, 0.9])
+    body = ([title, sum(bins == i), f"{100 * said[bins == i].mean():.0f}", f"{100 * right[bins == i].mean():.0f}"] for i, title in enumerate(["under 0.7", "0.7 to 0.9", "over 0.9"]))
+    show("Confidence of named turns", ["confidence", "turns", "mean, %", "right, %"], body)
 
 
 def match_guests(key: list[Turn], answer: list[Turn]) -> list[Turn]:
@@ -304,7 +320,7 @@ def eight_hours(bench: Bench) -> None:
 
 
 def main() -> None:
-    tables = {t.__name__: t for t in (errors, guests, delays, azimuths, ami, eight_hours)}
+    tables = {t.__name__: t for t in (errors, confidences, guests, delays, azimuths, ami, eight_hours)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rendered", type=Path, help="what the corpus's render wrote")
     parser.add_argument("--corpus", type=Path, default=os.environ.get("SPEAKERID_CORPUS"))

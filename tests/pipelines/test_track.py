@@ -268,6 +268,11 @@ def test_subtitles_from_the_turns_pad(roster, chat, tmp_path):
     assert (tmp_path / "chat.vtt").read_text() == by_command
 
 
+def test_the_turns_pad_needs_turns(roster):
+    line = f"audiotestsrc ! speakerid name=id roster={roster} track=false id.turns ! fakesink"
+    assert "track=false" in launch(line, status=None).stderr
+
+
 def test_enrolling_leaves_out_a_second_voice(voices, tmp_path):
     def enroll(parts, **options):
         path = write(tmp_path / "take.wav", np.concatenate(parts))
