@@ -130,11 +130,12 @@ start (GstSpeakerId *self, GError **error)
       !gst_speaker_graph_build (
           &self->graph, GST_BIN (self), roster->recipe, self->settings, error))
     return NULL;
-  
+
   g_autoptr (GstPad) turnspad = get_turns_pad (self);
 
   if (turnspad && !self->graph.tracker) {
-    g_set_error (error, SID_ERROR, SID_ERROR_SETTINGS, "The turns pad has nothing to give with track=false");
+    g_set_error (error, SID_ERROR, SID_ERROR_SETTINGS,
+        "The turns pad has nothing to give with track=false");
     return NULL;
   }
   return connect_graph (self, roster) ? g_steal_pointer (&roster) : NULL;
@@ -417,7 +418,8 @@ gst_speaker_id_drain_event (GstPad *pad, GstObject *parent, GstEvent *input)
     set_drain_state (self, &self->draining, FALSE);
   }
   if (turnspad &&
-      (gst_pad_has_current_caps (turnspad) || type == GST_EVENT_EOS || type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP))
+      (gst_pad_has_current_caps (turnspad) || type == GST_EVENT_EOS ||
+          type == GST_EVENT_FLUSH_START || type == GST_EVENT_FLUSH_STOP))
     gst_pad_push_event (turnspad, g_steal_pointer (&event));
   return TRUE;
 }

@@ -92,13 +92,16 @@ take_options (GstSpeakerTrack *self)
   GST_OBJECT_UNLOCK (self);
 }
 
-/* The first GAP has no length: it lets sinks behind a tee preroll. */
+/* The first GAP has no length: it lets sinks behind a tee preroll. They would
+ * clip it if it lay before the segment, as the first sample after a seek may.
+ */
 static void
 track (GstSpeakerTrack *self, const SidScores *scores, GstClockTime from,
     GstClockTime to)
 {
   if (!self->has_begun)
-    gst_pad_push_event (self->srcpad, gst_event_new_gap (from, 0));
+    gst_pad_push_event (
+        self->srcpad, gst_event_new_gap (MAX (from, self->segment.start), 0));
   self->has_begun = TRUE;
   take_options (self);
   sid_tracker_push (self->tracker, scores, from, to);

@@ -266,7 +266,8 @@ gst_speaker_audio_push (GstSpeakerAudio *self, GstBuffer *buffer)
   /* Behind a tee, a sink that waited for the audio to preroll would block it.
    */
   if (!self->has_begun)
-    gst_pad_push_event (self->srcpad, gst_event_new_gap (start, 0));
+    gst_pad_push_event (
+        self->srcpad, gst_event_new_gap (MAX (start, self->segment.start), 0));
   self->has_begun = TRUE;
 
   /* A source with a small pool would wait for ever for what is held here. */

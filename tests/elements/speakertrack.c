@@ -135,6 +135,25 @@ test_latency (gconstpointer line)
 }
 
 static void
+test_first_gap_lies_in_the_segment (void)
+{
+  g_autoptr (GstHarness) h = start ("speakertrack ! speakertext");
+  GstClockTime end = 0;
+  GstSegment segment;
+
+  gst_segment_init (&segment, GST_FORMAT_TIME);
+  segment.start = GST_SECOND + 1;
+  gst_harness_push_event (h, gst_event_new_segment (&segment));
+  gst_harness_push_event (h, gst_event_new_gap (GST_SECOND, MEETING_HOP));
+  for (GstEvent *event; (event = gst_harness_try_pull_event (h));
+       gst_event_unref (event)) {
+    if (GST_EVENT_TYPE (event) == GST_EVENT_GAP)
+      gst_speaker_parse_gap (event, &end);
+  }
+  g_assert_cmpuint (end, ==, segment.start);
+}
+
+static void
 test_no_messages (void)
 {
   g_autoptr (GstHarness) h = start ("speakertrack post-messages=false");
@@ -215,6 +234,7 @@ main (int argc, char **argv)
   g_test_add_func ("/speakertrack/seek-and-reuse", test_seek_and_reuse);
   g_test_add_data_func (
       "/speakertrack/latency", "speakertrack latency=1.5", test_latency);
+  g_test_add_func ("/speakertrack/preroll", test_first_gap_lies_in_the_segment);
   g_test_add_func ("/speakertrack/no-messages", test_no_messages);
   g_test_add_func (
       "/speakertrack/whole-utterances", test_whole_utterances_are_refused);

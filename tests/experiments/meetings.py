@@ -150,7 +150,15 @@ def confidences(bench: Bench) -> None:
                 rows.append((turn.confidence, shared > (turn.end - turn.start) / 2))
     said, right = np.array(rows).T
     bins = np.digitize(said, [0.7, 0.9])
-    body = ([title, sum(bins == i), f"{100 * said[bins == i].mean():.0f}", f"{100 * right[bins == i].mean():.0f}"] for i, title in enumerate(["under 0.7", "0.7 to 0.9", "over 0.9"]))
+    body = (
+        [
+            title,
+            sum(bins == i),
+            f"{100 * said[bins == i].mean():.0f}",
+            f"{100 * right[bins == i].mean():.0f}",
+        ]
+        for i, title in enumerate(["under 0.7", "0.7 to 0.9", "over 0.9"])
+    )
     show("Confidence of named turns", ["confidence", "turns", "mean, %", "right, %"], body)
 
 
@@ -320,7 +328,9 @@ def eight_hours(bench: Bench) -> None:
 
 
 def main() -> None:
-    tables = {t.__name__: t for t in (errors, confidences, guests, delays, azimuths, ami, eight_hours)}
+    tables = {
+        t.__name__: t for t in (errors, confidences, guests, delays, azimuths, ami, eight_hours)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rendered", type=Path, help="what the corpus's render wrote")
     parser.add_argument("--corpus", type=Path, default=os.environ.get("SPEAKERID_CORPUS"))
