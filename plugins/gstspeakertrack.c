@@ -5,7 +5,7 @@
  * Turns the scores of short windows into turns: who spoke from when to when. It
  * posts `speaker-turn` as soon as it has a name, and again when the turn is
  * final. It learns the voices and seats of the meeting as it goes, and keeps
- * them over a seek. docs/meetings.md lists the fields.
+ * them over a seek. docs/messages.md lists the fields.
  *
  * |[
  * gst-launch-1.0 -m autoaudiosrc ! audioconvert ! audioresample ! ffbank ! \
