@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <gst/audio/audio.h>
-#include <gst/check/gstharness.h>
 
 #include "common/gstspeakerstream.h"
 #include "support/scene.h"
+#include "support/streams.h"
 
 #define CIRCLE "circle:8:0.1"
 #define F32 GST_AUDIO_NE (F32)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, gst_harness_teardown)
 
 static void
 set_caps (GstHarness *h, const gchar *format, guint rate, guint n_channels)
@@ -32,7 +30,7 @@ new_harness (const gchar *properties)
 }
 
 static GstMessage *
-pop_message (GstHarness *h, GstMessageType type)
+pop_message_of_type (GstHarness *h, GstMessageType type)
 {
   return gst_bus_pop_filtered (GST_ELEMENT_BUS (h->element), type);
 }
@@ -187,13 +185,13 @@ test_flac_order (void)
 static void
 assert_one_error (GstHarness *h, const gchar *part)
 {
-  g_autoptr (GstMessage) message = pop_message (h, GST_MESSAGE_ERROR);
+  g_autoptr (GstMessage) message = pop_message_of_type (h, GST_MESSAGE_ERROR);
   g_autoptr (GError) error = NULL;
 
   g_assert_nonnull (message);
   gst_message_parse_error (message, &error, NULL);
   g_assert_nonnull (strstr (error->message, part));
-  g_assert_null (pop_message (h, GST_MESSAGE_ERROR));
+  g_assert_null (pop_message_of_type (h, GST_MESSAGE_ERROR));
 }
 
 static void
@@ -360,7 +358,7 @@ test_directions_lead (gconstpointer options)
   push_frames (h, scene, 0, scene->n_frames, 0);
   gst_harness_push_event (h, gst_event_new_eos ());
   g_assert_cmpuint (directions.n_known, >=, 6);
-  g_assert_null (pop_message (h, GST_MESSAGE_ELEMENT));
+  g_assert_null (pop_message_of_type (h, GST_MESSAGE_ELEMENT));
 }
 
 static const GValue *
@@ -384,7 +382,7 @@ test_messages (gconstpointer options)
   push_frames (h, scene, 0, scene->n_frames, 0);
   gst_harness_push_event (h, gst_event_new_eos ());
 
-  g_autoptr (GstMessage) message = pop_message (h, GST_MESSAGE_ELEMENT);
+  g_autoptr (GstMessage) message = pop_message_of_type (h, GST_MESSAGE_ELEMENT);
   const GstStructure *structure = gst_message_get_structure (message);
 
   g_assert_true (gst_structure_has_name (structure, "beam-steering"));

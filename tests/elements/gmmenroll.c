@@ -97,7 +97,7 @@ test_stopping_commits_nothing (void)
   GstHarness *h = enroller_new (path, "speaker=ann");
 
   push_voice (h, 0, 0, 5);
-  gst_harness_teardown (h);
+  harness_free (h);
   g_assert_false (g_file_test (path, G_FILE_TEST_EXISTS));
 }
 

@@ -70,7 +70,7 @@ stream_new (const gchar *recipe, const gchar *properties)
 static void
 stream_free (Stream *s)
 {
-  gst_harness_teardown (s->harness);
+  harness_free (s->harness);
   g_free (s);
 }
 

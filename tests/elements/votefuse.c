@@ -43,7 +43,7 @@ tear_down (Fixture *f, gconstpointer live)
 {
   for (guint i = 0; i < INPUTS; i++)
     g_clear_pointer (&f->in[i], gst_harness_teardown);
-  gst_harness_teardown (f->out);
+  harness_free (f->out);
 }
 
 /* The window of second @second, in which @speaker leads by @margin. */

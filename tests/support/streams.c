@@ -132,6 +132,14 @@ harness_new (const gchar *format, ...)
   return harness;
 }
 
+void
+harness_free (GstHarness *harness)
+{
+  if (GST_ELEMENT_BUS (harness->element))
+    gst_bus_set_flushing (GST_ELEMENT_BUS (harness->element), TRUE);
+  gst_harness_teardown (harness);
+}
+
 GstStructure *
 pop_message (GstHarness *harness, const gchar *name)
 {

@@ -43,4 +43,7 @@ void assert_decision (
 void assert_problem (
     GstHarness *harness, GstMessageType type, const gchar *cause);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, gst_harness_teardown)
+/* Tears @harness down with its bus, whose messages would keep the element. */
+void harness_free (GstHarness *harness);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstHarness, harness_free)
