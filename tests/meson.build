@@ -40,6 +40,7 @@ c_tests = [
   'engines/training',
   'engines/voice-method',
   'engines/voice-network',
+  'engines/voice-scene',
   'kernels/array',
   'kernels/elementwise',
   'kernels/matrix',

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 
 /* Limits on stored shapes, which keep every size far from overflow. */
-#define MAX_BANDS 128
 #define MAX_TIME_TAPS 16
 #define MAX_STRIDE 16
 #define MAX_FRAME_FLOATS 4096
@@ -11,7 +10,7 @@
 #define MAX_WEIGHTS (1 << 24)
 
 /* Patches in one matrix product; they stay in the second-level cache. */
-#define RUN_ROWS MAX_BANDS
+#define RUN_ROWS SID_MAX_BANDS
 
 /* The level is the loudest band, averaged over about so many frames. What lies
  * 52 dB below it is cut off, and the rest brought near zero mean, unit spread.
@@ -20,6 +19,8 @@
 #define LEVEL_RANGE 12.f
 #define LEVEL_CENTRE 4.f
 #define LEVEL_SCALE 0.5f
+/* Each band is averaged over about so many frames. */
+#define COLOUR_FRAMES 50
 
 static gboolean
 shape_fits (const SidLayerShape *s, const SidMapShape *in)
@@ -72,9 +73,12 @@ sid_network_new (guint bands, const SidLayerShape *shapes, gsize n_layers)
 {
   g_autoptr (SidNetwork) self = g_new0 (SidNetwork, 1);
 
-  if (bands > MAX_BANDS || bands % SID_LANES != 0 || n_layers > SID_MAX_LAYERS)
+  if (bands > SID_MAX_BANDS || bands % SID_LANES != 0 ||
+      n_layers > SID_MAX_LAYERS)
     return NULL;
-  self->maps[0] = (SidMapShape){ .bands = bands, .channels = 1, .stride = 1 };
+  self->maps[0] = (SidMapShape){
+    .bands = bands, .channels = SID_INPUT_CHANNELS, .stride = 1
+  };
   for (gsize i = 0; i < n_layers; i++) {
     if (!add_layer (self, &shapes[i]))
       return NULL;
@@ -306,11 +310,16 @@ sid_leveller_step (
   /* It starts afresh after digital silence, far below any pause. */
   if (!(loudest - self->level < LEVEL_RANGE))
     *self = (SidLeveller){ 0 };
-  self->frames = MIN (self->frames + 1, LEVEL_FRAMES);
-  self->level += (loudest - self->level) / self->frames;
+  self->frames = MIN (self->frames + 1, COLOUR_FRAMES);
+  self->level += (loudest - self->level) / MIN (self->frames, LEVEL_FRAMES);
 
-  const gfloat level = self->level;
+  const gfloat level = self->level, share = 1.f / self->frames;
 
-  for (guint b = 0; b < bands; b++)
-    out[b] = (MAX (logs[b] - level, -LEVEL_RANGE) + LEVEL_CENTRE) * LEVEL_SCALE;
+  for (gsize b = 0; b < bands; b++) {
+    const gfloat power = MAX (logs[b], level - LEVEL_RANGE);
+
+    self->colour[b] += (power - self->colour[b]) * share;
+    out[SID_INPUT_CHANNELS * b] = (power - level + LEVEL_CENTRE) * LEVEL_SCALE;
+    out[SID_INPUT_CHANNELS * b + 1] = power - self->colour[b];
+  }
 }

@@ -6,6 +6,8 @@
 #include "voice/algebra.h"
 
 #define SID_MAX_LAYERS 16
+#define SID_MAX_BANDS 128
+#define SID_INPUT_CHANNELS 2
 
 /* Stored as six guint32. */
 typedef struct
@@ -84,14 +86,16 @@ void sid_pass_advance (SidPass *pass, guint n_frames);
 void sid_pass_backward (SidPass *pass, SidPass *slopes,
     const SidPanels *transposed, gfloat *gradient);
 
-/* The running level that is taken off the network's input. Starts as zeros. */
+/* The running averages that are taken off the network's input. Starts as
+ * zeros. */
 typedef struct
 {
-  gfloat level;
+  gfloat level, colour[SID_MAX_BANDS];
   guint frames;
 } SidLeveller;
 
-/* Turns natural logs of band power into an input that no gain changes. */
+/* Turns natural logs of band power into a frame of map 0. No gain changes its
+ * first channel, and no steady colouring its second. */
 void sid_leveller_step (
     SidLeveller *leveller, gfloat *out, const gfloat *logs, guint bands);
 

@@ -78,7 +78,7 @@ run_whole_strides (SidPool *self, gdouble *statistics)
   for (guint f = 0; f < self->waiting; f++)
     memcpy (sid_pass_frame (pass, 0, 0, f),
         sid_pass_frame (pass, 0, 0, used + f),
-        pass->network->maps[0].bands * sizeof (gfloat));
+        pass->network->maps[0].bands * SID_INPUT_CHANNELS * sizeof (gfloat));
 }
 
 void

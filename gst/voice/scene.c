@@ -147,7 +147,7 @@ sid_scene_free (SidScene *self)
   g_free (self);
 }
 
-/* Adds slow waves of about @depth dB to the knots' @decibels, and joins the
+/* Adds waves of about @depth dB in all to the knots' @decibels, and joins the
  * knots' gains into a factor for each float of a spectrum. */
 static void
 draw_curve (const SidStage *stage, GRand *random, gdouble *decibels,
@@ -204,14 +204,13 @@ limit_band (const SidScene *self, gfloat *spectrum)
 
 /* The direct sound, a few reflections within 30 ms, and a tail. */
 void
-sid_scene_draw_room (SidScene *self, GRand *random, gdouble colour)
+sid_scene_draw_room (SidScene *self, GRand *random)
 {
   const gdouble late = happens (random, 0.1)
       ? 0
       : gain_of (g_rand_double_range (random, -14, 8));
   const gfloat *tail = self->stage->tails +
       (gsize) g_rand_int_range (random, 0, TAILS) * SPECTRUM;
-  gdouble decibels[KNOTS];
 
   memset (self->samples, 0, SID_PIECE * sizeof (gfloat));
   self->samples[0] = 1;
@@ -224,10 +223,16 @@ sid_scene_draw_room (SidScene *self, GRand *random, gdouble colour)
   }
   transform (self, SID_PIECE);
   sid_vectors ()->blend (
-      self->spectrum, 1, self->spectrum, late, tail, SPECTRUM);
+      self->response, 1, self->spectrum, late, tail, SPECTRUM);
+}
+
+void
+sid_scene_draw_microphone (SidScene *self, GRand *random, gdouble colour)
+{
+  gdouble decibels[KNOTS];
 
   draw_band_limits (self, random, decibels);
-  draw_curve (self->stage, random, decibels, colour, self->response);
+  draw_curve (self->stage, random, decibels, colour, self->spectrum);
   for (gsize i = 0; i < SPECTRUM; i++)
     self->response[i] *= self->spectrum[i];
   limit_band (self, self->response);

@@ -25,9 +25,11 @@ typedef struct _SidScene SidScene;
 SidScene *sid_scene_new (const SidStage *stage);
 void sid_scene_free (SidScene *scene);
 
-/* Draws a room and a microphone, whose response wanders by about @colour dB.
- * A new noise must be drawn after it. */
-void sid_scene_draw_room (SidScene *scene, GRand *random, gdouble colour);
+/* A scene is set by these three, in this order. */
+void sid_scene_draw_room (SidScene *scene, GRand *random);
+
+/* Draws band limits, and a response that wanders by about @colour dB. */
+void sid_scene_draw_microphone (SidScene *scene, GRand *random, gdouble colour);
 
 /* Draws a steady noise, mostly between @least_snr and 25 dB below the speech.
  */

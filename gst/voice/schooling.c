@@ -14,7 +14,7 @@
 #define MASKED_SHARE 0.3
 #define MOST_MASKED_BANDS 9
 
-#define FIRST_TERM_SHARE 0.35 /* of the steps */
+#define FIRST_TERM_SHARE 0.3 /* of the steps */
 #define WARMING_STEPS 40.0
 #define COOLING_SHARE 0.7 /* of a term */
 #define MARGIN 0.05
@@ -22,8 +22,7 @@
 #define COHORT 256
 
 /* Convolving along frequency lets what is learnt of one voice serve for higher
- * and lower ones. An early map is pooled too: it keeps the detail that tells
- * apart people whom the training never met. */
+ * and lower ones. */
 static const SidLayerShape layers[] = {
   /* time taps, stride; band taps, stride; channels; pooled */
   { 4, 2, 5, 2, 32, FALSE },
@@ -74,7 +73,8 @@ set_input (SidPass *pass, guint example, const gfloat *frames, GRand *random)
 
     sid_leveller_step (
         &leveller, input, frames + f * SID_FRAME_FLOATS (bands), bands);
-    memset (input + first_masked, 0, masked * sizeof *input);
+    memset (input + first_masked * SID_INPUT_CHANNELS, 0,
+        masked * SID_INPUT_CHANNELS * sizeof *input);
   }
 }
 
@@ -94,7 +94,8 @@ make_examples (
         sid_corpus_speaker (self->fitting.corpus, speaker), random);
 
     if (e % EXAMPLES_PER_SCENE == 0) {
-      sid_scene_draw_room (studio->scene, random, COLOUR_DB);
+      sid_scene_draw_room (studio->scene, random);
+      sid_scene_draw_microphone (studio->scene, random, COLOUR_DB);
       sid_scene_draw_noise (studio->scene, random, LEAST_SNR_DB);
     }
     set_input (

@@ -14,7 +14,9 @@
 #define ROOMS 4
 #define TESTS 12 /* of each speaker in a round */
 #define OTHER_RECORDING_SHARE 0.3
-#define COLOUR_DB 1.5
+#define OWN_ROOM_SHARE 0.6
+#define OTHER_SEAT_SHARE 0.6
+#define COLOUR_DB 3.0
 #define LEAST_SNR_DB 5.0
 
 #define NEWTON_STEPS 25
@@ -53,12 +55,17 @@ typedef struct
   SidVoiceTraits *traits;
 } Round;
 
+/* Another seat has other echoes and the same microphone. */
 static void
-enter_room (Round *round, guint room)
+enter_room (Round *round, guint room, gboolean other_seat)
 {
-  g_autoptr (GRand) plan = g_rand_new_with_seed (round->first_room + room);
+  g_autoptr (GRand) seat = g_rand_new_with_seed (round->first_room + 2 * room);
+  g_autoptr (GRand) microphone =
+      g_rand_new_with_seed (round->first_room + 2 * room + 1);
 
-  sid_scene_draw_room (round->studio->scene, plan, COLOUR_DB);
+  sid_scene_draw_room (
+      round->studio->scene, other_seat ? round->studio->random : seat);
+  sid_scene_draw_microphone (round->studio->scene, microphone, COLOUR_DB);
   sid_scene_draw_noise (
       round->studio->scene, round->studio->random, LEAST_SNR_DB);
 }
@@ -106,7 +113,7 @@ enroll (Round *round, guint index)
       : SID_LONGEST_ENROLMENT / 2;
   gfloat *vector = round->people + (gsize) index * model->size;
 
-  enter_room (round, index % ROOMS);
+  enter_room (round, index % ROOMS, FALSE);
 
   const gdouble seconds =
       hear (round, source, least, SID_LONGEST_ENROLMENT, vector);
@@ -129,7 +136,12 @@ test (Round *round, guint index, GArray *trials)
       g_rand_double (random) < OTHER_RECORDING_SHARE)
     source = g_array_index (speaker->recordings, SidSource,
         g_rand_int_range (random, 1, speaker->recordings->len));
-  enter_room (round, g_rand_int_range (random, 0, ROOMS));
+
+  const guint room = g_rand_double (random) < OWN_ROOM_SHARE
+      ? index % ROOMS
+      : (guint) g_rand_int_range (random, 0, ROOMS);
+
+  enter_room (round, room, g_rand_double (random) < OTHER_SEAT_SHARE);
 
   const gdouble seconds =
       hear (round, source, SID_SHORTEST_TEST, SID_LONGEST_TEST, vector);

@@ -13,7 +13,7 @@
 #define HEARING_SAMPLES (2 * SID_PIECE)
 /* More voices add nothing but time and memory. */
 #define MOST_VOICES 4096
-#define COLOUR_DB 2.0
+#define COLOUR_DB 3.5
 #define LEAST_SNR_DB 3.0
 /* Added to every variance, as a share of their mean. */
 #define RIDGE 0.3f
@@ -50,7 +50,8 @@ survey_voice (guint voice, gpointer data)
     const SidSource source = g_array_index (
         speaker->recordings, SidSource, i % speaker->recordings->len);
 
-    sid_scene_draw_room (studio->scene, studio->random, COLOUR_DB);
+    sid_scene_draw_room (studio->scene, studio->random);
+    sid_scene_draw_microphone (studio->scene, studio->random, COLOUR_DB);
     sid_scene_draw_noise (studio->scene, studio->random, LEAST_SNR_DB);
     count += sid_studio_hear (studio, pool, source, voice / self->n_speakers,
                  HEARING_SAMPLES, rows + count * size) > 0;

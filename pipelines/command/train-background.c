@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #define LEAST_SECONDS 10
-#define DEFAULT_STEPS 12000
+#define DEFAULT_STEPS 6000
 
 /* A mixture of all the speech, from every microphone of the recipe. */
 static int

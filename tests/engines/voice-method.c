@@ -14,7 +14,7 @@
 #define N_CHILDREN 6
 
 static const guint32 shape[6] = { 1, 1, BANDS, BANDS, SIZE, TRUE };
-static const gsize counts[N_CHILDREN] = { 0, (BANDS + 1) * SIZE, SIZE,
+static const gsize counts[N_CHILDREN] = { 0, (2 * BANDS + 1) * SIZE, SIZE,
   SIZE *SIZE, SIZE *COHORT, 16 };
 
 typedef struct
@@ -124,20 +124,26 @@ slow_normalise (gdouble *vector)
 static void
 slow_vector (const Fixture *self, const gfloat *frames, gdouble *vector)
 {
-  gdouble means[SIZE] = { 0 }, level = 0;
+  gdouble means[SIZE] = { 0 }, colour[BANDS] = { 0 }, level = 0;
 
   for (guint f = 0; f < FRAMES; f++, frames += SID_FRAME_FLOATS (BANDS)) {
-    gdouble loudest = -INFINITY;
+    gdouble loudest = -INFINITY, input[BANDS][2];
 
     for (guint b = 0; b < BANDS; b++)
       loudest = MAX (loudest, frames[b]);
     level += (loudest - level) / MIN (f + 1, 16);
-    for (guint c = 0; c < SIZE; c++) {
-      gdouble sum = self->stored[1][BANDS * SIZE + c];
+    for (guint b = 0; b < BANDS; b++) {
+      const gdouble power = MAX (frames[b], level - 12);
 
-      for (guint b = 0; b < BANDS; b++)
-        sum += self->stored[1][b * SIZE + c] *
-            (MAX (frames[b] - level, -12) + 4) / 2;
+      colour[b] += (power - colour[b]) / MIN (f + 1, 50);
+      input[b][0] = (power - level + 4) / 2;
+      input[b][1] = power - colour[b];
+    }
+    for (guint c = 0; c < SIZE; c++) {
+      gdouble sum = self->stored[1][2 * BANDS * SIZE + c];
+
+      for (guint i = 0; i < 2 * BANDS; i++)
+        sum += self->stored[1][i * SIZE + c] * input[i / 2][i % 2];
       means[c] += MAX (sum, 0) / FRAMES;
     }
   }
