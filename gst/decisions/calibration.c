@@ -102,7 +102,8 @@ differentiate (guint term, const gdouble *terms, const SidTrial *trials,
 
   /* Both kinds of trial weigh as the prior has them. */
   const guint n_strangers = leave_out ? n_trials : n_trials - n_known;
-  const gdouble stranger_share = layout->ratios ? options->stranger_prior : 0;
+  const gdouble stranger_share =
+      layout->ratios ? sid_stranger_prior (layout, options) : 0;
   const gdouble known_weight =
       (1 - stranger_share) * n_trials / MAX (n_known, 1);
   const gdouble stranger_weight =

@@ -7,6 +7,9 @@
  * and longer speech as its root. Rough until a roster is calibrated. */
 #define INDEPENDENT_FRAMES 5
 
+/* Without a stated prior, strangers count as so many enrolled people. */
+#define STRANGERS 3.0
+
 #define SID_OPTIONS_STRUCT SidDecisionOptions
 
 const SidOption sid_decision_options[] = {
@@ -14,8 +17,9 @@ const SidOption sid_decision_options[] = {
       "Always name the best match, as the papers' models do anyway"),
   SID_DOUBLE_OPTION ("threshold", threshold, 0.7, 0, 1,
       "The least confidence at which a name is given"),
-  SID_DOUBLE_OPTION ("stranger-prior", stranger_prior, 0.3, 0.001, 0.999,
-      "The share of speech that is expected from people who are not enrolled"),
+  SID_DOUBLE_OPTION ("stranger-prior", stranger_prior, 0.3, 0, 0.999,
+      "The share of speech that is expected from people who are not enrolled "
+      "(0 = as much as from three who are)"),
   SID_DOUBLE_OPTION ("min-speech", min_speech, 0.2, 0, 60,
       "With fewer seconds of speech the answer is no-speech, except in a "
       "closed set"),
@@ -52,6 +56,15 @@ sid_scores_sharpness (const SidScoreLayout *layout, gdouble speech_seconds)
   return layout->ratios ? 1 : INDEPENDENT_FRAMES * sqrt (speech_seconds);
 }
 
+gdouble
+sid_stranger_prior (
+    const SidScoreLayout *layout, const SidDecisionOptions *options)
+{
+  return options->stranger_prior > 0
+      ? options->stranger_prior
+      : STRANGERS / (STRANGERS + MAX (layout->n_speakers, 1));
+}
+
 /* Bayes' rule with the rest of the prior shared evenly among the speakers. A
  * stranger's likelihood ratio is 1. */
 gdouble
@@ -60,8 +73,10 @@ sid_stranger_score (
 {
   if (options->closed_set || !layout->ratios)
     return -INFINITY;
-  return log (layout->n_speakers * options->stranger_prior /
-      (1 - options->stranger_prior));
+
+  const gdouble prior = sid_stranger_prior (layout, options);
+
+  return log (layout->n_speakers * prior / (1 - prior));
 }
 
 SidDecision

@@ -47,6 +47,10 @@ SidDecision sid_decide (const SidScores *scores, const SidScoreLayout *layout,
 gdouble sid_scores_sharpness (
     const SidScoreLayout *layout, gdouble speech_seconds);
 
+/* The share of speech that is expected from strangers. */
+gdouble sid_stranger_prior (
+    const SidScoreLayout *layout, const SidDecisionOptions *options);
+
 /* The score that a stranger competes with; -INFINITY in a closed set. */
 gdouble sid_stranger_score (
     const SidScoreLayout *layout, const SidDecisionOptions *options);

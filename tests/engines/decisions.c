@@ -37,6 +37,10 @@ test_bayes_rule (void)
   g_assert_cmpuint (decision.runner_up, ==, 2);
   assert_near (decision.confidence, posterior, 1e-6);
 
+  options.stranger_prior = 0;
+  assert_near (sid_decide (scores, &ratios, &options).confidence,
+      exp (2) / (3 + 1 + exp (2) + exp (1)), 1e-6);
+
   scores->speech = 0.1f;
   g_assert_cmpint (
       sid_decide (scores, &ratios, &options).status, ==, SID_STATUS_NO_SPEECH);
