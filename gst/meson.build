@@ -4,12 +4,6 @@ engine_deps = [gio_dep, json_dep, orc_dep, xxhash_dep, m_dep, fftw_deps]
 engine_sources = []
 engine_headers = []
 
-orcc = find_program('orcc')
-orc_source = [orcc, '--include', 'glib.h', '--lazy-init', '--implementation',
-  '-o', '@OUTPUT@', '@INPUT@']
-orc_header = [orcc, '--include', 'glib.h', '--header', '-o', '@OUTPUT@', '@INPUT@']
-orc_sources = []
-
 subdir('kernels')
 subdir('base')
 subdir('array')

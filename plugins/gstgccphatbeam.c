@@ -80,9 +80,17 @@ GST_ELEMENT_REGISTER_DEFINE (
   "channels = (int) " channels ", layout = (string) interleaved"
 
 /* Any number of channels links, so that too many get an error that says so. */
+/* Not GST_AUDIO_FORMATS_ALL: GStreamer 1.28.3 unpacks its 20-in-32-bit formats
+ * as if they had three bytes. */
+#define SAMPLE_FORMATS \
+  "{ F32LE, F32BE, F64LE, F64BE, S32LE, S32BE, U32LE, U32BE, S24_32LE, " \
+  "S24_32BE, U24_32LE, U24_32BE, S24LE, S24BE, U24LE, U24BE, S20LE, S20BE, " \
+  "U20LE, U20BE, S18LE, S18BE, U18LE, U18BE, S16LE, S16BE, U16LE, U16BE, " \
+  "S8, U8 }"
+
 static GstStaticPadTemplate sink_template =
     GST_STATIC_PAD_TEMPLATE ("sink", GST_PAD_SINK, GST_PAD_ALWAYS,
-        GST_STATIC_CAPS (AUDIO_CAPS (GST_AUDIO_FORMATS_ALL, "[ 1, MAX ]")));
+        GST_STATIC_CAPS (AUDIO_CAPS (SAMPLE_FORMATS, "[ 1, MAX ]")));
 
 static GstStaticPadTemplate src_template =
     GST_STATIC_PAD_TEMPLATE ("src", GST_PAD_SRC, GST_PAD_ALWAYS,

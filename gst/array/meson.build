@@ -15,6 +15,3 @@ engine_sources += files(
   'spectra.c',
   'tape.c',
 )
-
-orc_sources += custom_target(input: 'convert.orc', output: 'convert-orc.c', command: orc_source)
-engine_headers += custom_target(input: 'convert.orc', output: 'convert-orc.h', command: orc_header)

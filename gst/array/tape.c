@@ -2,7 +2,7 @@
 #include "array/tape.h"
 
 #include "base/memory.h"
-#include "array/convert-orc.h"
+#include "base/samples.h"
 
 /* Samples converted at a time: few enough to stay in the nearest cache. */
 #define BATCH 4096
@@ -93,13 +93,13 @@ convert (SidTape *tape, gconstpointer samples, gint n)
 {
   switch (tape->format.type) {
     case SID_SAMPLE_S16:
-      sid_orc_floats_from_s16 (tape->converted, samples, n);
+      sid_floats_from_s16 (tape->converted, samples, n);
       break;
     case SID_SAMPLE_S32:
-      sid_orc_floats_from_s32 (tape->converted, samples, n);
+      sid_floats_from_s32 (tape->converted, samples, n);
       break;
     case SID_SAMPLE_F64:
-      sid_orc_floats_from_f64 (tape->converted, samples, n);
+      sid_floats_from_f64 (tape->converted, samples, n);
       break;
     default:
       return samples;
@@ -110,7 +110,7 @@ convert (SidTape *tape, gconstpointer samples, gint n)
 void
 sid_tape_write (SidTape *tape, gconstpointer frames, gsize n_frames)
 {
-  static const gfloat scales[] = { 0x1p-15f, 0x1p-31f, 1, 1 };
+  static const gfloat scales[] = { 1, 0x1p-31f, 1, 1 };
   const guint n_channels = tape->format.n_channels;
   const gsize frame_size = sid_audio_frame_size (&tape->format);
   const gsize batch = BATCH / n_channels / SID_LANES * SID_LANES;

@@ -1,9 +1,16 @@
+orcc = [find_program('orcc'), '--include', 'glib.h', '-o', '@OUTPUT@', '@INPUT@']
+engine_headers += custom_target(input: 'samples.orc', output: 'samples-orc.h',
+  command: orcc + '--header')
+orc_sources = custom_target(input: 'samples.orc', output: 'samples-orc.c',
+  command: orcc + '--implementation')
+
 engine_sources += files(
   'error.c',
   'fft.c',
   'memory.c',
   'options.c',
   'parallel.c',
+  'samples.c',
   'table.c',
   'text-file.c',
   'variant.c',

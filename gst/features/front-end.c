@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "features/front-end.h"
 #include "base/memory.h"
+#include "base/samples.h"
 #include "features/analyser.h"
 #include "features/normaliser.h"
 #include "features/rows.h"
-#include "features/samples-orc.h"
 #include "features/speech-detector.h"
 #include "kernels/spectrum.h"
 
@@ -350,7 +350,7 @@ push (SidFrontEnd *self, const gfloat *floats, const gint16 *integers,
     if (floats)
       memcpy (to, floats + done, n * sizeof (gfloat));
     else
-      sid_orc_scale_s16 (to, integers + done, 1.f / 32768, n);
+      sid_floats_from_s16 (to, integers + done, n);
     self->n_samples += n;
     done += n;
     analyse (self);

@@ -11,17 +11,19 @@
 /* Taggers append this much to a WAV file without mending its header. */
 #define TRAILING_TAG_BYTES 4096
 
-/* Two kinds of file get a fixed parser. Finding a decoder for a WAV file takes
- * longer than identifying a short clip, and within decodebin, sfdec can start
- * before it is linked, and then stops without a word. */
+/* Some kinds of file get a fixed parser. Finding a decoder for a WAV file takes
+ * longer than identifying a short clip, and within decodebin, sfdec and
+ * aiffparse can start before they are linked, and then stop without a word. */
 typedef enum
 {
   READ_WAV,
   READ_SNDFILE,
+  READ_AIFF,
   READ_ANY,
 } Reader;
 
-static const gchar *const factories[] = { "wavparse", "sfdec", "uridecodebin" };
+static const gchar *const factories[] = { "wavparse", "sfdec", "aiffparse",
+  "uridecodebin" };
 
 /* Elements are made when first needed, and the pipeline owns them. Those that
  * are not in use have their state locked. */
@@ -115,6 +117,8 @@ choose_reader (const gchar *path, gboolean *outgrown)
       memcmp (header + 8, "WAVEfmt ", 8) == 0 &&
       (format == INTEGERS || format == FLOATS))
     return READ_WAV;
+  if (memcmp (header, "FORM", 4) == 0 && memcmp (header + 8, "AIF", 3) == 0)
+    return READ_AIFF;
   /* SPHERE and Wave64 */
   return memcmp (header, "NIST_1A", 7) == 0 || memcmp (header, "riff", 4) == 0
       ? READ_SNDFILE

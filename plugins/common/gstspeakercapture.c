@@ -37,7 +37,7 @@ gst_speaker_add_element (GstBin *bin, const gchar *factory, GError **error)
   else
     g_set_error (error, SID_ERROR, SID_ERROR_NOT_FOUND,
         "GStreamer lacks the element %s; install %s", factory,
-        g_str_equal (factory, "sfdec")
+        g_str_equal (factory, "sfdec") || g_str_equal (factory, "aiffparse")
             ? "gstreamer1.0-plugins-bad"
             : "gstreamer1.0-plugins-base and gstreamer1.0-plugins-good");
   return element;

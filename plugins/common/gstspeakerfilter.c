@@ -375,11 +375,11 @@ gst_speaker_filter_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
   }
   /* After an error there may be no caps for other events to follow. EOS goes
    * on, since gst-launch can miss an error that comes early. */
-  if (priv->failed && GST_EVENT_TYPE (event) == GST_EVENT_EOS) {
+  if (GST_EVENT_TYPE (event) == GST_EVENT_EOS && priv->failed) {
     gst_pad_push_event (priv->srcpad,
         gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
             gst_structure_new_empty (GST_SPEAKER_FAILED)));
-  } else if (consumed || (priv->failed && GST_EVENT_IS_SERIALIZED (event))) {
+  } else if (consumed || (GST_EVENT_IS_SERIALIZED (event) && priv->failed)) {
     gst_event_unref (event);
     return TRUE;
   }

@@ -46,7 +46,7 @@ def test_formats(container, subtype, rate, roster, voices, tmp_path):
 @pytest.mark.parametrize(
     "encoder",
     [
-        "lamemp3enc ! id3v2mux",
+        "lamemp3enc ! id3mux",
         "avenc_aac ! mp4mux",
         "avenc_aac ! qtmux name=mux VIDEO ! jpegenc ! mux. mux.",
         "opusenc ! matroskamux name=mux VIDEO ! vp8enc deadline=1 ! mux. mux.",

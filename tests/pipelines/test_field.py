@@ -34,6 +34,14 @@ def test_a_fourth_person_is_unknown(roster, voices):
     assert set(identify(roster, "--closed-set", *clips_of(voices, STRANGER))) <= set(ENROLLED)
 
 
+@pytest.mark.parametrize("voice", ENROLLED)
+def test_a_roster_of_one(voice, voices, tmp_path):
+    speakerid("enroll", "-r", tmp_path / "one", voices.enrolment(voice))
+    assert identify(tmp_path / "one", *map(voices.clip, voices.all)) == [
+        other if other == voice else "unknown" for other in voices.all
+    ]
+
+
 @pytest.mark.parametrize("channels", [1, 4])
 @pytest.mark.parametrize("sound", NOT_SPEECH)
 def test_what_is_not_speech(sound, channels, roster, tmp_path):

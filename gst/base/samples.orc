@@ -1,14 +1,16 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-# Samples to floats, at their own scale.
+
+.init sid_orc_init
 
 .function sid_orc_floats_from_s16
 .dest 4 out gfloat
 .source 2 in gint16
+.floatparam 4 scale
 .temp 4 wide
 
 convswl wide, in
-convlf out, wide
-
+convlf wide, wide
+mulf out, wide, scale
 
 .function sid_orc_floats_from_s32
 .dest 4 out gfloat
