@@ -36,6 +36,7 @@ enum
   PROP_CANDIDATES,
   PROP_TRACK,
   PROP_ALIGN,
+  PROP_THREADED,
   PROP_FIRST_OPTION,
 };
 
@@ -526,6 +527,11 @@ install_properties (GObjectClass *klass)
       g_param_spec_boolean ("align", "Align",
           "Delay the audio, so that each speaker-change event comes just "
           "before the new voice",
+          FALSE, GST_SPEAKER_PARAM_READY));
+  g_object_class_install_property (klass, PROP_THREADED,
+      g_param_spec_boolean ("threaded", "Threaded",
+          "Spread the work over threads, which is faster for a long file; "
+          "messages may then trail the audio by many seconds",
           FALSE, GST_SPEAKER_PARAM_READY));
   id = gst_speaker_install_options (
       klass, sid_track_options, id, GST_SPEAKER_PARAM_PLAYING);

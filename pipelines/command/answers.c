@@ -2,19 +2,22 @@
 #include "answers.h"
 #include "report.h"
 
+#include "base/parallel.h"
 #include "common/gstspeakercapture.h"
 #include "roster/names.h"
 
 typedef struct
 {
   const Arguments *arguments;
+  guint n_clips;
   AnswerFunc func;
   gpointer data;
   gboolean all_answered;
 } Asker;
 
 GstElement *
-add_speakerid (GstBin *pipeline, const Arguments *arguments, GError **error)
+add_speakerid (GstBin *pipeline, const Arguments *arguments, guint n_recordings,
+    GError **error)
 {
   GstElement *bin = gst_speaker_add_element (pipeline, "speakerid", error);
   GstElement *sink =
@@ -24,6 +27,9 @@ add_speakerid (GstBin *pipeline, const Arguments *arguments, GError **error)
     return NULL;
   g_object_set (bin, "roster", arguments->roster, "channels",
       arguments->channels, "array", arguments->array, NULL);
+  g_object_set (bin, "threaded",
+      n_recordings > 0 && n_recordings < sid_parallel_threads (arguments->jobs),
+      NULL);
   if (arguments->candidates)
     g_object_set (bin, "candidates", arguments->candidates, NULL);
   if (arguments->closed_set)
@@ -38,8 +44,9 @@ add_speakerid (GstBin *pipeline, const Arguments *arguments, GError **error)
 static GstElement *
 build (GstBin *pipeline, Job *const *current, gpointer data, GError **error)
 {
+  const Asker *asker = data;
   GstElement *bin =
-      add_speakerid (pipeline, ((const Asker *) data)->arguments, error);
+      add_speakerid (pipeline, asker->arguments, asker->n_clips, error);
 
   if (bin)
     g_object_set (
@@ -90,7 +97,7 @@ identify_clips (const Arguments *arguments, const gchar *const *clips,
   /* Held so that it stays open between clips. The bin reports any fault. */
   G_GNUC_UNUSED g_autoptr (SidRoster) roster =
       sid_roster_open (arguments->roster, NULL);
-  Asker asker = { arguments, func, data, TRUE };
+  Asker asker = { arguments, n_clips, func, data, TRUE };
 
   return batch_run (&(BatchClient){ "Identified", build, take_message, finish,
                         &asker },

@@ -8,9 +8,10 @@
 #include "labels/key.h"
 #include "roster/roster.h"
 
-/* Adds the bin, set up from @arguments, and a sink behind it. */
-GstElement *add_speakerid (
-    GstBin *pipeline, const Arguments *arguments, GError **error);
+/* Adds the bin, set up from @arguments, and a sink behind it. With fewer
+ * recordings than jobs, each gets several threads; 0 stands for live audio. */
+GstElement *add_speakerid (GstBin *pipeline, const Arguments *arguments,
+    guint n_recordings, GError **error);
 
 /* @answer is the structure of the clip's speaker-id message. */
 typedef void (*AnswerFunc) (

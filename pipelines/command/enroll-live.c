@@ -22,7 +22,7 @@ static GstElement *
 build_bin (GstBin *pipeline, gpointer data, GError **error)
 {
   const Enrolment *self = data;
-  GstElement *bin = add_speakerid (pipeline, self->arguments, error);
+  GstElement *bin = add_speakerid (pipeline, self->arguments, 0, error);
 
   if (bin && self->recipe_name)
     g_object_set (bin, "roster", NULL, "recipe", self->recipe_name, NULL);

@@ -171,7 +171,8 @@ static GstElement *
 build (GstBin *pipeline, Job *const *current, gpointer data, GError **error)
 {
   Tracking *self = data;
-  GstElement *bin = add_speakerid (pipeline, &self->arguments, error);
+  GstElement *bin = add_speakerid (
+      pipeline, &self->arguments, current ? self->n_transcripts : 0, error);
 
   if (!bin)
     return NULL;

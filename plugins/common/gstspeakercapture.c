@@ -275,6 +275,47 @@ gst_speaker_capture_new_mono (
   return make (blank, channels, array, TRUE, error);
 }
 
+static GstElement *
+add_queue (GstSpeakerCapture *self, GError **error)
+{
+  GstElement *queue = gst_speaker_add_element (GST_BIN (self), "queue", error);
+
+  /* Deep enough that a thread seldom has to be woken. */
+  if (queue)
+    g_object_set (queue, "max-size-time", 10 * GST_SECOND, "max-size-buffers",
+        0, "silent", TRUE, NULL);
+  return queue;
+}
+
+gboolean
+gst_speaker_capture_add_threads (GstElement *capture, GError **error)
+{
+  GstSpeakerCapture *self = GST_SPEAKER_CAPTURE (capture);
+
+  if (self->n_microphones > 1)
+    return TRUE;
+
+  GstElement *after_beam = add_queue (self, error);
+  GstElement *after_features = after_beam ? add_queue (self, error) : NULL;
+
+  if (!after_features)
+    return FALSE;
+
+  g_autoptr (GstPad) beam = gst_element_get_static_pad (self->beams[0], "src");
+  g_autoptr (GstPad) resampler = gst_pad_get_peer (beam);
+  g_autoptr (GstPad) outlet = gst_element_get_static_pad (capture, "src_0");
+  g_autoptr (GstPad) features =
+      gst_ghost_pad_get_target (GST_GHOST_PAD (outlet));
+  g_autoptr (GstPad) queued =
+      gst_element_get_static_pad (after_features, "src");
+
+  gst_pad_unlink (beam, resampler);
+  gst_ghost_pad_set_target (GST_GHOST_PAD (outlet), queued);
+  return gst_element_link_many (
+             self->beams[0], after_beam, GST_PAD_PARENT (resampler), NULL) &&
+      gst_element_link (GST_PAD_PARENT (features), after_features);
+}
+
 void
 gst_speaker_capture_link (
     GstElement *capture, guint microphone, GstElement *element)

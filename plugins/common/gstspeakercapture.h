@@ -23,6 +23,10 @@ GstElement *gst_speaker_capture_new (const SidRecipe *recipe,
 GstElement *gst_speaker_capture_new_mono (
     const gchar *channels, const gchar *array, GError **error);
 
+/* Gives the beam, the features and what follows a thread each, as several
+ * microphones have anyway. Call it in NULL. */
+gboolean gst_speaker_capture_add_threads (GstElement *capture, GError **error);
+
 /* Links a microphone's features to @element, a sibling of @capture. */
 void gst_speaker_capture_link (
     GstElement *capture, guint microphone, GstElement *element);

@@ -142,6 +142,9 @@ gst_speaker_graph_build (GstSpeakerGraph *graph, GstBin *bin,
   if (!graph->capture || !gst_bin_add (bin, graph->capture) ||
       !add_scorers (graph, bin, recipe, error))
     return FALSE;
+  if (gst_speaker_settings_get (settings, "threaded", FALSE) &&
+      !gst_speaker_capture_add_threads (graph->capture, error))
+    return FALSE;
   if (gst_speaker_settings_get (settings, "track", TRUE) &&
       !add_tracker (graph, bin, recipe, settings, error))
     return FALSE;

@@ -33,7 +33,7 @@ def array(voices, tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("recipe", PAPER_RECIPES)
+@pytest.mark.parametrize("recipe", [*PAPER_RECIPES, "default"])
 def test_lines_do_what_the_recipe_does(recipe, array, tmp_path):
     by_line, by_command = tmp_path / "line.roster", tmp_path / "command.roster"
     for voice in ENROLLED:
