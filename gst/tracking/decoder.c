@@ -11,19 +11,19 @@
 /* A change of speaker is cheaper after a pause, and where the direction jumps.
  */
 #define CHANGE_COST 6.f
-#define PAUSE_RELIEF 2.5f
+#define PAUSE_RELIEF 3.5f
 #define FULL_PAUSE 0.5f
 #define JUMP_RELIEF 1.f
-#define NEWCOMER_COST 1.f
+#define NEWCOMER_COST 1.2f
 /* An early guess can be taken back, so it finds a change this much cheaper. */
 #define EAGERNESS 1.5f
 /* A newcomer has no seat to miss, and pays this for each second instead. */
-#define NO_SEAT_RATE 3.f
+#define NO_SEAT_RATE 4.5f
 
 /* Windows that follow each other share their errors. */
 #define SCORE_WEIGHT 1.f
 /* No one window may decide a turn. */
-#define MOST_SCORE 6.f
+#define MOST_SCORE 7.f
 /* A shorter window's score is spread over this many seconds all the same. */
 #define LEAST_WINDOW 0.25f
 /* Where scores only rank, the best one counts as this ratio. */

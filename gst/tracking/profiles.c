@@ -17,7 +17,7 @@
  * second: that of two Gaussians, whose bar would be 1/2 if the voices in a room
  * had nothing in common. */
 #define VOICE_RATE 620.f
-#define VOICE_BAR 0.55f
+#define VOICE_BAR 0.61f
 /* The squared length of what is a voice's own in its mean vector, and of the
  * noise in the mean of a second. Whatever the profiles have beyond that, they
  * have in common: it comes from the room or the line. */
@@ -25,25 +25,25 @@
 #define NOISE_ENERGY 0.25f
 #define MOST_COMMON 0.9f
 /* What a second from another seat costs. */
-#define SEAT_RATE 6.f
+#define SEAT_RATE 11.f
 
 /* A profile's mean rate for a speaker, less NAME_BAR, counts for at most
  * NAME_SECONDS: errors that come from the room or the day do not average out.
  */
-#define NAME_SECONDS 2.3f
-#define NAME_BAR 6.5f
+#define NAME_SECONDS 4.5f
+#define NAME_BAR 7.8f
 /* Rates count from that of an unrelated voice. They rise with the length of the
  * mean vector whoever speaks, so they are scaled to its usual length. */
 #define UNRELATED_RATE -6.f
 #define USUAL_LENGTH 0.3f
 #define MOST_GAIN 1.4f
 /* In favour of what a profile is called now, lest a near thing flicker. */
-#define LOYALTY 0.6f
+#define LOYALTY 0.4f
 
 /* Two profiles are one voice if their cosine, corrected for noise, passes
  * LIKENESS_BAR. */
 #define LIKENESS_SCALE 55.f
-#define LIKENESS_BAR 0.63f
+#define LIKENESS_BAR 0.35f
 #define MOST_LIKENESS 10.f
 
 #define LEAST_GUEST_SPEECH 0.7f

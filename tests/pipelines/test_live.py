@@ -142,6 +142,11 @@ def test_a_wrong_device_lists_the_right_ones(pulse):
     assert "Monitor of Table" in speakerid("track", "--device", "nonesuch", status=1).stderr
 
 
+def test_no_microphone_is_an_error(pulse):
+    run("pactl", "unload-module", "module-null-sink")
+    assert "microphone is missing" in speakerid("track", "--live", status=1).stderr
+
+
 def send_rtp(samples, port):
     """20 ms packets of L16. One in twenty is lost, and so is a burst of 200 ms."""
     size, start = RATE // 50, time.monotonic()
