@@ -3,6 +3,8 @@
 
 #include "gstspeakerelements.h"
 
+#include <stdlib.h>
+
 void
 add_test_for_each_isa (const gchar *path, GTestDataFunc test)
 {
@@ -36,5 +38,8 @@ init_element_tests (gint *argc, gchar ***argv)
 {
   g_test_init (argc, argv, NULL);
   gst_init (NULL, NULL);
+  /* That is when the leaks tracer reports. */
+  if (g_getenv ("GST_TRACERS"))
+    atexit (gst_deinit);
   g_assert_true (gst_speaker_register_elements (NULL));
 }
