@@ -139,6 +139,26 @@ def errors(bench: Bench) -> None:
     )
 
 
+def mistakes(bench: Bench) -> None:
+    """Turns that lie mostly in someone else's speech, as a share of the time of all turns."""
+    kinds = {
+        (False, False): "a person gets another's name",
+        (False, True): "a person is `unknown`",
+        (True, False): "a guest gets a name",
+    }
+    shares: dict[tuple[bool, bool, str], float] = defaultdict(float)
+    for name in SETS:
+        key, turns = bench.key(name), bench.turns(name, ARRAY, ())
+        total = sum(turn.end - turn.start for turn in turns)
+        for turn in turns:
+            truth = max(key, key=lambda t: overlap(t, turn))
+            if truth.speaker != turn.speaker:
+                kind = truth.speaker == "unknown", turn.speaker == "unknown", name
+                shares[kind] += 100 * overlap(truth, turn) / total
+    body = ([title, *(f"{shares[(*kind, n)]:.1f}" for n in SETS)] for kind, title in kinds.items())
+    show("Wrong turns from a file, % of the time", ["mistake", *SETS], body)
+
+
 def confidences(bench: Bench) -> None:
     """Pools the named turns of every set and setting."""
     rows = []
@@ -329,7 +349,8 @@ def eight_hours(bench: Bench) -> None:
 
 def main() -> None:
     tables = {
-        t.__name__: t for t in (errors, confidences, guests, delays, azimuths, ami, eight_hours)
+        t.__name__: t
+        for t in (errors, mistakes, confidences, guests, delays, azimuths, ami, eight_hours)
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rendered", type=Path, help="what the corpus's render wrote")
