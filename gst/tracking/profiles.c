@@ -46,6 +46,9 @@
 #define LIKENESS_BAR 0.35f
 #define MOST_LIKENESS 10.f
 
+/* A log ratio this far below another adds nothing to their sum. */
+#define NEGLIGIBLE_GAP (-16.f)
+
 #define LEAST_GUEST_SPEECH 0.7f
 /* Older speech fades from a profile. */
 #define MEMORY 120.f
@@ -143,7 +146,7 @@ log_add (gfloat a, gfloat b)
 {
   const gfloat larger = MAX (a, b), gap = MIN (a, b) - larger;
 
-  return gap > -16 ? larger + log1pf (expf (gap)) : larger;
+  return gap > NEGLIGIBLE_GAP ? larger + log1pf (expf (gap)) : larger;
 }
 
 static gfloat
@@ -169,18 +172,26 @@ find_gain (const Profile *profile, gfloat energy)
 static void
 rank_speakers (const SidProfiles *self, Profile *profile)
 {
+  gfloat second = -INFINITY, sum = 0;
+
   profile->best = SID_NOBODY;
-  profile->best_ratio = profile->other_ratios = -INFINITY;
+  profile->best_ratio = -INFINITY;
   for (guint s = 0; s < self->layout.n_speakers; s++) {
     const gfloat ratio = ratio_for (profile, s);
 
-    profile->other_ratios =
-        log_add (profile->other_ratios, MIN (ratio, profile->best_ratio));
+    second = MAX (second, MIN (ratio, profile->best_ratio));
     if (ratio > profile->best_ratio) {
       profile->best = s;
       profile->best_ratio = ratio;
     }
   }
+  for (guint s = 0; s < self->layout.n_speakers; s++) {
+    const gfloat gap = ratio_for (profile, s) - second;
+
+    if (s != profile->best && gap > NEGLIGIBLE_GAP)
+      sum += expf (gap);
+  }
+  profile->other_ratios = second + logf (sum);
 }
 
 /* The expectation of the common vector, given the mean of all speech. */
