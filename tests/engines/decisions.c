@@ -102,7 +102,7 @@ test_calibration (void)
 {
   enum
   {
-    TRIALS = 6000
+    TRIALS = 24000
   };
   const SidCalibration distortion = { 2.5, -3, 1 };
   const SidDecisionOptions options = { .stranger_prior = 0.3 };
