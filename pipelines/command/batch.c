@@ -12,6 +12,10 @@
   "gstreamer1.0-plugins-good has WAV, FLAC, MP3, MP4 and Matroska, " \
   "gstreamer1.0-libav has AAC, and gstreamer1.0-plugins-bad has NIST SPHERE"
 
+#define WANTED_MESSAGES \
+  (GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING | \
+      GST_MESSAGE_ELEMENT)
+
 typedef struct
 {
   GstElement *pipeline;
@@ -43,11 +47,23 @@ job_warn (Job *job, const gchar *text)
   g_ptr_array_add (job->warnings, g_strdup (text));
 }
 
+/* Each message that is queued wakes the thread that waits for the job. */
+static GstBusSyncReply
+drop_chatter (GstBus *bus, GstMessage *message, gpointer data)
+{
+  if (!GST_MESSAGE_TYPE_IS_EXTENDED (message) &&
+      (GST_MESSAGE_TYPE (message) & WANTED_MESSAGES))
+    return GST_BUS_PASS;
+  gst_message_unref (message);
+  return GST_BUS_DROP;
+}
+
 static gboolean
 player_init (Player *player, const BatchClient *client, GError **error)
 {
   player->pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
   player->bus = gst_element_get_bus (player->pipeline);
+  gst_bus_set_sync_handler (player->bus, drop_chatter, NULL, NULL);
   gst_pipeline_use_clock (GST_PIPELINE (player->pipeline), NULL);
 
   GstElement *consumer = client->build (
@@ -133,8 +149,6 @@ take_warning (Player *player, GstMessage *message)
 static void
 player_play (Player *player, const BatchClient *client, Job *job)
 {
-  const GstMessageType wanted = GST_MESSAGE_EOS | GST_MESSAGE_ERROR |
-      GST_MESSAGE_WARNING | GST_MESSAGE_ELEMENT;
   g_autofree gchar *missing = NULL;
 
   if (!source_open (player->source, job->location, &job->error))
@@ -146,7 +160,7 @@ player_play (Player *player, const BatchClient *client, Job *job)
 
   while (!job->error) {
     g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-        player->bus, started ? GST_CLOCK_TIME_NONE : 0, wanted);
+        player->bus, started ? GST_CLOCK_TIME_NONE : 0, WANTED_MESSAGES);
 
     if (!message)
       g_set_error (&job->error, SID_ERROR, SID_ERROR_INPUT,
@@ -205,7 +219,9 @@ gboolean
 batch_run (const BatchClient *client, const gchar *const *locations,
     guint n_locations, guint jobs)
 {
-  const guint n_threads = CLAMP (n_locations, 1, sid_parallel_threads (jobs));
+  /* A core would idle while its pipeline stops and starts, so each gets two. */
+  const guint n_threads =
+      CLAMP (n_locations, 1, jobs ? jobs : 2 * sid_parallel_threads (0));
   g_autofree Player *players = g_new0 (Player, n_threads);
   g_autofree Job *all_jobs = g_new0 (Job, n_locations);
   g_autofree gboolean *played = g_new0 (gboolean, n_locations);

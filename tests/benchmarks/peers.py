@@ -107,6 +107,15 @@ def kaldi_top_ten(bench: Bench, frames: np.ndarray) -> float | None:
     return kaldi(bench, script, f"{train} ark:frames.ark ubm")
 
 
+def compare_recipes(bench: Bench, seconds: float, scoring: dict[str, float | None]) -> None:
+    """Whole chains, against the peer's scoring alone."""
+    clip = bench.wav("talk", meeting(seconds))
+    for recipe in ("upc-sdm", "limsi-sdm"):
+        ours = bench.time([*ONE_CORE, "speakerid", "identify", "-r", bench.roster(recipe), clip])
+        for peer, theirs in scoring.items():
+            compare(f"all of `{recipe}`, against that scoring alone", seconds, ours, peer, theirs)
+
+
 def compare_mixtures(bench: Bench, seconds: float) -> list[tuple[str, float, dict[str, float]]]:
     """Returns each dense piece of work, its GFLOP, and its seconds on each instruction set."""
 
@@ -120,7 +129,13 @@ def compare_mixtures(bench: Bench, seconds: float) -> list[tuple[str, float, dic
     frames, caps = bench.features("", seconds)
     exact = on_each_set(f"gmmscore roster={bench.roster('upc-sdm')} ! {SINK}", frames, caps)
     work = f"exact scoring, {bench.people} × 64 Gaussians × 90 dimensions"
-    compare(work, seconds, exact[best], "scikit-learn", sklearn(bench, "score", frames))
+    scoring = {
+        "scikit-learn, all frames at once": sklearn(bench, "score-whole", frames),
+        "scikit-learn, in blocks": sklearn(bench, "score", frames),
+    }
+    for peer, theirs in scoring.items():
+        compare(work, seconds, exact[best], peer, theirs)
+    compare_recipes(bench, seconds, scoring)
     dense = [(work, len(frames) * bench.people * 64 * 180 * 2e-9, exact)]
 
     frames, caps = bench.features(PLP, seconds)
@@ -152,22 +167,12 @@ def compare_beams(bench: Bench) -> None:
         compare(work, seconds, ours, "BeamformIt", beamformit(bench, audio, rate))
 
 
-def compare_recipes(bench: Bench, seconds: float) -> None:
-    """Whole chains, against the peer's scoring alone."""
-    theirs = sklearn(bench, "score", bench.features("", seconds)[0])
-    clip = bench.wav("talk", meeting(seconds))
-    for recipe in ("upc-sdm", "limsi-sdm"):
-        ours = bench.time([*ONE_CORE, "speakerid", "identify", "-r", bench.roster(recipe), clip])
-        compare(f"all of `{recipe}`, WAV to name", seconds, ours, "scikit-learn's scoring", theirs)
-
-
 def main(bench: Bench) -> None:
     seconds = bench.count(840)
     heading("work, on one core", "ours, times real time", "peer", "ratio")
     compare_features(bench, seconds)
     dense = compare_mixtures(bench, seconds)
     compare_beams(bench)
-    compare_recipes(bench, seconds)
 
     heading("dense work, through its element", "instruction set", "GFLOP/s", "of its peak")
     for isa in instruction_sets():

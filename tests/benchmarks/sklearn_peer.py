@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Print the seconds that scikit-learn takes: sklearn_peer.py score|train FRAMES.npy MODELS"""
+"""Print the seconds that scikit-learn takes: sklearn_peer.py score|score-whole|train FRAMES.npy MODELS"""
 
 import sys
 import time
@@ -22,13 +22,14 @@ def mixture(gaussians: int, iterations: int) -> GaussianMixture:
 
 warnings.simplefilter("ignore")
 frames = np.load(sys.argv[2])
-if sys.argv[1] == "score":
+if sys.argv[1] != "train":
     models = [mixture(64, 1).fit(frames[:3000]) for _ in range(int(sys.argv[3]))]
     start = time.perf_counter()
     # Blocks that fit the cache are faster than all frames at once.
-    for first in range(0, len(frames), 2000):
+    block = 2000 if sys.argv[1] == "score" else len(frames)
+    for first in range(0, len(frames), block):
         for model in models:
-            model.score(frames[first : first + 2000])
+            model.score(frames[first : first + block])
 else:
     start = time.perf_counter()
     mixture(256, 10).fit(frames)
