@@ -20,7 +20,7 @@ without_damage (Vec v)
 KERNEL_INLINE Vec
 load_every (const gfloat *in, gsize stride)
 {
-  Vec v[8];
+  Vec v[8] = { 0 };
 
   UNROLL
   for (gsize i = 0; i < stride; i++)

@@ -381,15 +381,13 @@ main (int argc, char **argv)
           "features=ff-first-order alpha=0.7 deltas=0",
           "features=ff-first-order absolute-energies=false",
           "features=mfcc cepstra=20 pre-emphasis=0.97 delta-reach=3", plp,
-          "features=mel bands=64 spectrum=power low-frequency=100 "
-          "high-frequency=7000",
+          "features=mel bands=64 low-frequency=100 high-frequency=7000",
           NULL });
   add_cases ("/front-end/chunking", test_chunking,
       (const gchar *[]){ "features=ff", plp, "deltas=0 detect-speech=true",
           "normalise=warp warp-window=0.5 drop-quietest=0.1 segment-window=1",
-          "normalise=mean-variance segment-window=1 detect-speech=true "
-          "delta-reach=10",
-          NULL });
+          "normalise=mean-variance segment-window=1 detect-speech=true",
+          "delta-reach=10 detect-speech=true", NULL });
   add_cases ("/front-end/bad-samples", test_bad_samples_harm_only_their_frames,
       (const gchar *[]){ "features=ff", plp, NULL });
   add_cases ("/front-end/gain", test_gain_does_not_matter,
