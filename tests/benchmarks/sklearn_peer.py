@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Print the seconds that scikit-learn takes: sklearn_peer.py score|score-whole|train FRAMES.npy MODELS"""
+"""Print the seconds that scikit-learn takes: score|score-whole|train FRAMES.npy MODELS"""
 
 import sys
 import time
