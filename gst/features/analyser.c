@@ -102,6 +102,23 @@ filter_bank_init (FilterBank *bank, const SidAnalyser *self, guint bands,
   return complete;
 }
 
+/* The detector was trained on speech without pre-emphasis. */
+static void
+undo_pre_emphasis (FilterBank *bank, const SidAnalyser *self)
+{
+  const gdouble a = self->options.pre_emphasis;
+
+  for (gsize bin = 1; bin <= self->fft_size / 2; bin++) {
+    const gdouble power =
+        1 + a * a - 2 * a * cos (2 * G_PI * bin / self->fft_size);
+    const gfloat gain =
+        self->options.spectrum == SID_SPECTRUM_POWER ? power : sqrt (power);
+
+    for (guint band = 0; band < bank->stride; band++)
+      bank->weights[bin * bank->stride + band] /= gain;
+  }
+}
+
 static void
 filter_bank_run (FilterBank *bank, const SidAnalyser *self, guint n_frames)
 {
@@ -191,9 +208,11 @@ sid_analyser_new (const SidFeatureOptions *options, GError **error)
     self->window[i] = 0.54 - 0.46 * cos (2 * G_PI * i / (self->length - 1));
   make_transform (self);
 
-  if (options->detect_speech)
+  if (options->detect_speech) {
     filter_bank_init (&self->detector_bank, self, SID_DETECTOR_BANDS,
         SID_DETECTOR_LOW_HZ, SID_DETECTOR_HIGH_HZ, FALSE);
+    undo_pre_emphasis (&self->detector_bank, self);
+  }
   if (!filter_bank_init (&self->bank, self, options->bands,
           options->low_frequency, sid_feature_top_frequency (options),
           options->features == SID_FEATURES_PLP)) {

@@ -17,8 +17,8 @@ static const struct
 {
   guint inputs, taps, distance, outputs;
 } layers[] = {
-  { 3 * BANDS, 1, 1, 32 }, { 32, 4, 2, 16 }, { 16, 5, 4, 16 },
-  { 16, 4, 12, 16 },
+  { 3 * BANDS, 1, 1, 32 }, { 32, 4, 2, 32 }, { 32, 5, 4, 32 },
+  { 32, 4, 12, 16 },
   { 16, 1, 1, SID_LANES }, /* the first output is the log odds of speech */
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Tells speech from pauses, fans, hum, clicks and tones, at any gain.
+/* Tells speech from pauses, fans, hum, rustling and tones, at any gain.
  *
  * A small causal network looks at 0.6 s of band energies: how far each stands
  * above its noise floor, how far below the loudest band, and how it changes. It

@@ -19,9 +19,9 @@ from scipy import fft, signal
 
 RATE, STEP, FRAMES = 16000, 160, 298
 SAMPLES = (FRAMES + 2) * STEP
-CLIPS, BATCH, EPOCHS = 8000, 25, 14
+CLIPS, BATCH, EPOCHS = 12000, 25, 14
 # These mirror speech-detector.c: (taps, distance between taps, outputs) of each layer.
-LAYERS = [(1, 1, 32), (4, 2, 16), (5, 4, 16), (4, 12, 16), (1, 1, 1)]
+LAYERS = [(1, 1, 32), (4, 2, 32), (5, 4, 32), (4, 12, 16), (1, 1, 1)]
 BANDS, DELAY = 16, 10
 BANK = "features=mel spectrum=power bands=16 low-frequency=80 high-frequency=4000 deltas=0"
 
@@ -76,8 +76,19 @@ def hiss() -> np.ndarray:
     return colour(rng.standard_normal(SAMPLES, np.float32), rng.uniform(-1, 7))
 
 
+def bursts() -> np.ndarray:
+    """Breath on a microphone, rustling and shuffling: noises that swell and fade at random."""
+    total = np.zeros(SAMPLES)
+    for _ in range(rng.integers(1, 4)):
+        knots = np.arange(0, 4, between(0.04, 0.7))
+        decibels = np.minimum(rng.normal(-12, 14, len(knots)), 3)
+        noise = colour(rng.standard_normal(SAMPLES, np.float32), rng.uniform(-2, 16))
+        total += noise * 10 ** (np.interp(TIME, knots, decibels) / 20) * between(0.03, 1)
+    return room(total)
+
+
 def disturbance() -> np.ndarray:
-    kind, pure = rng.integers(9), rng.random() < 0.6
+    kind, pure = rng.integers(15), rng.random() < 0.6
     if kind == 0:
         return hiss() * gate(0.8, 4)
     if kind == 1:
@@ -94,9 +105,11 @@ def disturbance() -> np.ndarray:
     if kind == 5:
         notes = between(300, 1500) * 2 ** (rng.integers(0, 12, 64) / 12)
         return room(wave(notes[(TIME / between(0.1, 0.6)).astype(int)], pure) * gate(0.3, 3))
-    if kind == 6:
+    if kind in (6, 7):
         keypad = wave(between(350, 1000), True) + wave(between(440, 1700), True)
         return room(keypad * (TIME % between(0.15, 0.5) < between(0.05, 0.14)))
+    if kind > 10:
+        return bursts()
     tones = sum(wave(between(200, 4000), pure) for _ in range(rng.choice([1, 1, 2])))
     return room(tones * gate(0.04, 2))
 

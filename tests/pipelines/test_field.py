@@ -6,7 +6,18 @@ import shutil
 import numpy as np
 import pytest
 from scipy import signal
-from support import ENROLLED, RATE, STRANGER, identify, on_array, read, speakerid, table, write
+from support import (
+    ENROLLED,
+    RATE,
+    STRANGER,
+    identify,
+    launch,
+    on_array,
+    read,
+    speakerid,
+    table,
+    write,
+)
 
 TIME = np.arange(4 * RATE) / RATE
 NOISE = np.random.default_rng(0).standard_normal(len(TIME))
@@ -76,6 +87,18 @@ def test_an_enrolment_that_is_mostly_pause(voices, tmp_path):
     assert "needs 3 s" in error
     speakerid("enroll", "-r", roster, in_a_minute(10))
     assert 8 < float(table(speakerid("list", "-r", roster).stdout)[0]["speech"]) < 10.3
+
+
+def test_pre_emphasis_does_not_change_what_is_speech(voices, tmp_path):
+    speech = read(voices.enrolment("rms"))
+    noisy = write(tmp_path / "a.wav", (speech + np.resize(NOT_SPEECH["fan"], len(speech)) / 8) / 3)
+    flags = []
+    for emphasis in (0, 0.97):
+        bank = f"ffbank features=mel bands=4 deltas=0 detect-speech=true pre-emphasis={emphasis}"
+        launch(f"filesrc location={noisy} ! wavparse ! {bank} ! filesink location={tmp_path / 'f'}")
+        flags.append(np.fromfile(tmp_path / "f", np.float32)[4::5])
+    assert 0.5 < flags[0].mean() < 0.98
+    assert np.mean(flags[0] == flags[1]) > 0.97
 
 
 def test_the_same_voice_under_a_second_name(roster, voices, tmp_path):
