@@ -282,21 +282,23 @@ def limsi_table_6() -> None:
     )
 
 
-def processor_seconds(system: str) -> float:
+def processor_seconds(system: str, *words: str) -> float:
     def spent() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     path, times = roster(system, 30), []
     for _ in range(3):
         before = spent()
-        speakerid("evaluate", "-r", path, key(20))
+        speakerid("evaluate", "-r", path, *words, key(20))
         times.append(spent() - before)
     return min(times)
 
 
 def limsi_speed_ups() -> None:
-    """Scoring is what a system takes beyond one whose models are a single Gaussian."""
-    rest = processor_seconds("limsi-sdm gmmenroll.method=ml gmmenroll.gaussians=1")
+    """Scoring is what a system takes beyond scoring a single Gaussian of one person."""
+    anyone = next((options.work / "enroll-30").iterdir()).stem
+    least = "limsi-sdm gmmenroll.method=ml gmmenroll.gaussians=1"
+    rest = processor_seconds(least, "--candidates", anyone)
     rows, before = [], 0.0
     for label, system, theirs in (
         ("exact", "limsi-sdm gmmscore.top-n=0 gmmscore.prune=0", ""),
