@@ -209,12 +209,17 @@ def real_meetings(bench: Bench) -> None:
         here = {name for name, stem in AMI_ENROLMENT.items() if stem == excerpt.stem}
         for name in here:
             paths = [clip.path for clip in clips if clip.speaker == name]
-            bench.speakerid(
-                "enroll", roster, "--recipe", bench.options.recipe, "--name", name, *paths
-            )
+            try:
+                bench.speakerid(
+                    "enroll", roster, "--recipe", bench.options.recipe, "--name", name, *paths
+                )
+            except SystemExit as refusal:
+                if "enrolment needs" not in str(refusal):
+                    raise
         long = [c for c in clips if soundfile.info(c.path).duration >= AMI_SHORTEST_SECONDS]
         tests += [clip for clip in long if clip.speaker not in here]
-    known = tuple(clip for clip in tests if clip.speaker in AMI_ENROLMENT)
+    enrolled = {row["speaker"] for row in rows(run(bench.options.speakerid, "list", "-r", roster))}
+    known = tuple(clip for clip in tests if clip.speaker in enrolled)
     others = tuple(Clip(clip.path, "unknown") for clip in tests if clip not in known)
     body = []
     for label, answers in (
@@ -222,7 +227,7 @@ def real_meetings(bench: Bench) -> None:
         ("enrolled, open set", bench.identify(roster, known)),
         ("others, open set", bench.identify(roster, others)),
     ):
-        names = [a.speaker == a.truth for a in answers if a.speaker in AMI_ENROLMENT]
+        names = [a.speaker == a.truth for a in answers if a.speaker in enrolled]
         body.append([label, len(answers), sum(names), len(names) - sum(names)])
     show("Real meetings", ["speakers", "clips", "right name", "wrong name"], body)
 
