@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "roster/recipe.h"
 #include "base/error.h"
+#include "base/sort.h"
 #include "base/text-file.h"
 #include "decisions/fusion.h"
 #include "decisions/windows.h"
@@ -45,12 +46,6 @@ sid_shipped_data (const gchar *file_name, GError **error)
       sid_shipped_get_resource (), path, G_RESOURCE_LOOKUP_FLAGS_NONE, error);
 }
 
-static gint
-compare_strings (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
-}
-
 GStrv
 sid_recipe_list (void)
 {
@@ -64,7 +59,7 @@ sid_recipe_list (void)
       g_ptr_array_add (
           names, g_strndup (*file, strlen (*file) - strlen (SUFFIX)));
   }
-  g_ptr_array_sort (names, compare_strings);
+  sid_sort_strings (names);
   g_ptr_array_add (names, NULL);
   return (GStrv) g_ptr_array_free (names, FALSE);
 }

@@ -159,8 +159,8 @@ player_play (Player *player, const BatchClient *client, Job *job)
                                GST_STATE_PLAYING) != GST_STATE_CHANGE_FAILURE;
 
   while (!job->error) {
-    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (
-        player->bus, started ? GST_CLOCK_TIME_NONE : 0, WANTED_MESSAGES);
+    g_autoptr (GstMessage) message =
+        gst_bus_timed_pop (player->bus, started ? GST_CLOCK_TIME_NONE : 0);
 
     if (!message)
       g_set_error (&job->error, SID_ERROR, SID_ERROR_INPUT,

@@ -4,6 +4,7 @@
 #include "report.h"
 
 #include "base/error.h"
+#include "base/sort.h"
 #include "common/gstspeakercapture.h"
 #include "features/clipping.h"
 #include "gstgmmenroll.h"
@@ -53,12 +54,6 @@ is_clutter (const gchar *name)
       (strchr (lower, '.') && g_strv_contains (suffixes, strrchr (lower, '.')));
 }
 
-static gint
-compare_paths (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(const gchar *const *) a, *(const gchar *const *) b);
-}
-
 static gboolean
 list_folder (GPtrArray *paths, const gchar *folder, guint depth, GError **error)
 {
@@ -93,7 +88,7 @@ add_folder (Recordings *recordings, const gchar *folder, GError **error)
   if (paths->len == 0)
     return sid_fail (
         error, SID_ERROR_INPUT, "The folder %s holds no recordings", folder);
-  g_ptr_array_sort (paths, compare_paths);
+  sid_sort_strings (paths);
   for (guint i = 0; i < paths->len; i++)
     g_ptr_array_add (recordings->people, g_filename_display_basename (whole));
   g_ptr_array_extend_and_steal (
