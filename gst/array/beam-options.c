@@ -42,6 +42,12 @@ const SidOption sid_beam_options[] = {
       "Correlation peaks among which a sliding delay seeks continuity"),
   SID_DOUBLE_OPTION ("look-ahead", look_ahead_ms, 160, 80, 2000,
       "Milliseconds of later audio that beam=auto and the direction draw on"),
+  SID_BOOLEAN_OPTION ("direction", direction, TRUE,
+      "Whether delay-and-sum also finds the direction, which nearly doubles "
+      "its work; beam=auto always does"),
+  SID_BOOLEAN_OPTION ("batch", batch, FALSE,
+      "Pass a single channel on in blocks of 8192 samples, which saves work "
+      "downstream"),
   { NULL },
 };
 

@@ -33,6 +33,7 @@ typedef struct
   guint max_channels;
   gdouble window_ms, hop_ms, max_delay_ms, look_ahead_ms;
   guint n_peaks;
+  gboolean direction, batch;
 
   /* Not in the table. An index into the microphones; -1 leaves it to the beam.
    */

@@ -24,13 +24,15 @@ struct SidBeam
   SidTape *tape;
   guint block, behind, ahead;
   gint64 longest_segment; /* 0 unless whole segments are held */
+  gboolean waits; /* for whole blocks */
   gint64 position; /* of the next output */
 
   /* The rest is unused with one microphone. */
-  SidSpectra *spectra;
-  SidLocator *locator;
+  SidSpectra *spectra; /* NULL if neither beam nor direction needs it */
+  SidLocator *locator; /* likewise */
   SidBeamformer *beamformer;
   gfloat *out;
+
   guint steps_per_direction;
   gint64 step; /* the first whose direction is still to be told */
 };
@@ -74,16 +76,19 @@ add_beamformer (SidBeam *beam, const SidBeamOptions *options)
     beam->beamformer = sid_adaptive_beam_new (
         beam->spectra, beam->locator, &beam->microphones, options->reference);
   } else {
-    add_locator (beam, options, MIN (count, FEW_MICROPHONES));
-    beam->steps_per_direction = FEW_DIRECTIONS;
     beam->beamformer = sid_delay_and_sum_new (options, count, rate);
-    /* A direction's steps may begin at the last sample of a block. */
-    beam->ahead = FEW_DIRECTIONS * sid_spectra_step_size (beam->spectra) +
-        sid_spectra_reach (beam->spectra);
+    if (options->direction) {
+      add_locator (beam, options, MIN (count, FEW_MICROPHONES));
+      beam->steps_per_direction = FEW_DIRECTIONS;
+      /* A direction's steps may begin at the last sample of a block. */
+      beam->ahead = FEW_DIRECTIONS * sid_spectra_step_size (beam->spectra) +
+          sid_spectra_reach (beam->spectra);
+    }
     if (options->estimate == SID_ESTIMATE_SEGMENT)
       beam->longest_segment =
           MIN (SID_MAX_SEGMENT_SECONDS * rate, SID_MAX_SEGMENT_SAMPLES / count);
   }
+
   beam->block = beam->beamformer->block;
   beam->behind = beam->beamformer->behind;
   beam->ahead = MAX (beam->ahead, beam->beamformer->ahead);
@@ -110,6 +115,7 @@ sid_beam_new (const SidBeamOptions *options, const SidAudioFormat *format,
   beam->listener = listener;
   beam->data = data;
   beam->block = MONO_BLOCK;
+  beam->waits = options->batch || beam->microphones.count > 1;
   if (beam->microphones.count > 1)
     add_beamformer (beam, options);
   beam->tape = sid_tape_new (
@@ -120,12 +126,11 @@ sid_beam_new (const SidBeamOptions *options, const SidAudioFormat *format,
 void
 sid_beam_free (SidBeam *beam)
 {
-  if (beam->beamformer) {
+  if (beam->beamformer)
     beam->beamformer->free (beam->beamformer);
-    sid_locator_free (beam->locator);
-    sid_spectra_free (beam->spectra);
-    g_aligned_free (beam->out);
-  }
+  g_clear_pointer (&beam->locator, sid_locator_free);
+  g_clear_pointer (&beam->spectra, sid_spectra_free);
+  g_aligned_free (beam->out);
   sid_tape_free (beam->tape);
   g_free (beam);
 }
@@ -145,8 +150,7 @@ sid_beam_block (const SidBeam *beam)
 guint
 sid_beam_latency (const SidBeam *beam)
 {
-  return beam->beamformer && !beam->longest_segment ? beam->block + beam->ahead
-                                                    : 0;
+  return beam->waits && !beam->longest_segment ? beam->block + beam->ahead : 0;
 }
 
 gfloat
@@ -195,6 +199,7 @@ tell_direction (SidBeam *beam)
     sid_locator_listen (beam->locator, beam->step);
   }
   sid_locator_locate (beam->locator, &direction);
+
   beam->listener->direction (beam->data, from, to, &direction);
 }
 
@@ -204,7 +209,14 @@ render_block (SidBeam *beam)
   const gint64 from = beam->position;
   const gint64 to = MIN (from + beam->block, beam->tape->length);
 
-  while (beam->step * sid_spectra_step_size (beam->spectra) < to)
+  if (!beam->beamformer) {
+    emit (beam, to, sid_tape_at (beam->tape, 0, from));
+    return;
+  }
+  if (!beam->spectra)
+    beam->listener->direction (beam->data, from, to, &(SidDirection){ 0, NAN });
+  while (
+      beam->spectra && beam->step * sid_spectra_step_size (beam->spectra) < to)
     tell_direction (beam);
 
   const SidSteering *steering =
@@ -244,7 +256,7 @@ sid_beam_write (
 
     sid_tape_write (tape, (const guint8 *) frames + done * frame_size, n);
     done += n;
-    if (!beam->beamformer)
+    if (!beam->waits)
       emit (beam, tape->end, sid_tape_at (tape, 0, beam->position));
     else if (tape->end == due)
       render_block (beam);
@@ -272,9 +284,8 @@ void
 sid_beam_reset (SidBeam *beam)
 {
   rewind_stream (beam);
-  if (!beam->beamformer)
-    return;
-  sid_spectra_forget (beam->spectra);
-  if (beam->beamformer->forget)
+  if (beam->spectra)
+    sid_spectra_forget (beam->spectra);
+  if (beam->beamformer && beam->beamformer->forget)
     beam->beamformer->forget (beam->beamformer);
 }

@@ -24,28 +24,13 @@ typedef struct
   SidBeamOptions options;
   guint n_microphones, rate, window, max_lag;
   SidGccPhat *gcc; /* NULL with the segment estimate */
-  gfloat *old_block; /* as the previous steering renders it */
 
   gboolean has_reference;
-  SidSteering steering, previous;
+  SidSteering steering;
   SidDelayTrack tracks[SID_MAX_CHANNELS];
   gfloat polarities[SID_MAX_CHANNELS];
   gfloat shares[SID_MAX_CHANNELS]; /* smoothed peaks; 0 until one is seen */
 } DelayAndSum;
-
-/* The stretch of the tape that an estimate is made from. */
-typedef struct
-{
-  const SidTape *tape;
-  gint64 start;
-  gsize n;
-} Window;
-
-static const gfloat *
-samples_of (const Window *window, guint microphone)
-{
-  return sid_tape_at (window->tape, microphone, window->start);
-}
 
 static void
 start_afresh (DelayAndSum *self, guint reference)
@@ -70,10 +55,21 @@ forget (SidBeamformer *beamformer)
   start_afresh (self, MAX (self->options.reference, 0));
 }
 
+static gfloat
+pair_merit (DelayAndSum *self, SidGccPhat *gcc, const SidTapeWindow *window,
+    guint one, guint other)
+{
+  SidPeak peak = { 0, 0 };
+
+  sid_gcc_phat_correlate (gcc, window, one, other);
+  sid_gcc_phat_peaks (gcc, 1, &peak, 1);
+  return peak.height / (1 + 1000 * fabsf (peak.position) / self->rate);
+}
+
 /* The microphone that correlates best, and with the least delay, with the two
  * beside it in the list. Silent ones are passed over. */
 static guint
-best_reference (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
+best_reference (DelayAndSum *self, SidGccPhat *gcc, const SidTapeWindow *window)
 {
   const guint n = self->n_microphones;
   gfloat merits[SID_MAX_CHANNELS] = { 0 };
@@ -82,18 +78,16 @@ best_reference (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
   /* The last step closes the ring. */
   for (guint step = 0; step < n + (n > 2); step++) {
     const guint i = step % n;
-    SidPeak peak;
 
-    if (!sid_gcc_phat_correlate (gcc, samples_of (window, i), window->n))
+    if (!sid_tape_window_sounds (window, i))
       continue;
     merits[i] += FLT_MIN;
-    if (before < n && before != i && sid_gcc_phat_peaks (gcc, 1, &peak, 1)) {
-      const gfloat milliseconds = 1000 * fabsf (peak.position) / self->rate;
+    if (before < n && before != i) {
+      const gfloat merit = pair_merit (self, gcc, window, i, before);
 
-      merits[i] += peak.height / (1 + milliseconds);
-      merits[before] += peak.height / (1 + milliseconds);
+      merits[i] += merit;
+      merits[before] += merit;
     }
-    sid_gcc_phat_promote (gcc);
     before = i;
   }
   for (guint i = 1; i < n; i++)
@@ -103,18 +97,17 @@ best_reference (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
 
 /* A silent reference is replaced. Returns FALSE if all are silent. */
 static gboolean
-take_reference (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
+take_reference (DelayAndSum *self, SidGccPhat *gcc, const SidTapeWindow *window)
 {
   SidSteering *steering = &self->steering;
 
   if (self->has_reference &&
-      sid_gcc_phat_set_reference (
-          gcc, samples_of (window, steering->reference), window->n))
+      sid_tape_window_sounds (window, steering->reference))
     return TRUE;
 
   const guint best = best_reference (self, gcc, window);
 
-  if (!sid_gcc_phat_set_reference (gcc, samples_of (window, best), window->n))
+  if (!sid_tape_window_sounds (window, best))
     return FALSE;
   if (best != steering->reference)
     start_afresh (self, best);
@@ -124,12 +117,14 @@ take_reference (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
 
 /* Returns FALSE if the delay is held. */
 static gboolean
-follow_delay (DelayAndSum *self, SidGccPhat *gcc, guint microphone)
+follow_delay (DelayAndSum *self, SidGccPhat *gcc, const SidTapeWindow *window,
+    guint microphone)
 {
   const gfloat chance = sid_gcc_phat_chance (gcc);
   gfloat *polarity = &self->polarities[microphone];
   SidPeak peaks[SID_MAX_PEAKS];
 
+  sid_gcc_phat_correlate (gcc, window, microphone, self->steering.reference);
   if (self->options.weights == SID_WEIGHTS_ADAPTIVE &&
       sid_gcc_phat_extreme (gcc, -*polarity) >
           INVERSION_RATIO * MAX (chance, sid_gcc_phat_extreme (gcc, *polarity)))
@@ -180,7 +175,7 @@ adapt_weights (DelayAndSum *self, const gboolean *sounds, gboolean is_pause)
 }
 
 static void
-steer (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
+steer (DelayAndSum *self, SidGccPhat *gcc, const SidTapeWindow *window)
 {
   SidSteering *steering = &self->steering;
   gboolean sounds[SID_MAX_CHANNELS], is_pause = TRUE;
@@ -193,9 +188,8 @@ steer (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
       sounds[i] = TRUE;
       steering->peaks[i] = 1;
     } else {
-      sounds[i] =
-          sid_gcc_phat_correlate (gcc, samples_of (window, i), window->n);
-      if (sounds[i] && follow_delay (self, gcc, i))
+      sounds[i] = sid_tape_window_sounds (window, i);
+      if (sounds[i] && follow_delay (self, gcc, window, i))
         is_pause = FALSE;
     }
   }
@@ -204,19 +198,33 @@ steer (DelayAndSum *self, SidGccPhat *gcc, const Window *window)
 }
 
 static void
-sum_block (const DelayAndSum *self, const SidSteering *steering,
-    const SidTape *tape, gint64 position, gfloat *out)
+add_microphone (const DelayAndSum *self, gfloat *out, const gfloat *samples,
+    gfloat delay, gfloat from_weight, gfloat to_weight)
 {
-  const guint n = self->parent.block;
+  gint first;
+  const gfloat *taps = sid_interpolation_taps (delay, &first);
 
-  memset (out, 0, SID_PAD (n) * sizeof (gfloat));
+  if (from_weight != 0 || to_weight != 0)
+    self->kernels->add_filtered (
+        out, samples + first, taps, from_weight, to_weight, self->parent.block);
+}
+
+/* Fades from the steering @old to the present one. */
+static void
+sum_block (const DelayAndSum *self, const SidSteering *old, const SidTape *tape,
+    gint64 position, gfloat *out)
+{
+  const SidSteering *new = &self->steering;
+
+  memset (out, 0, SID_PAD (self->parent.block) * sizeof (gfloat));
   for (guint i = 0; i < self->n_microphones; i++) {
-    gint first;
-    const gfloat *taps = sid_interpolation_taps (steering->delays[i], &first);
+    const gfloat *samples = sid_tape_at (tape, i, position);
+    const gboolean moved = old->delays[i] != new->delays[i];
 
-    if (steering->weights[i] != 0)
-      self->kernels->add_filtered (out, sid_tape_at (tape, i, position + first),
-          taps, steering->weights[i], n);
+    if (moved)
+      add_microphone (self, out, samples, old->delays[i], old->weights[i], 0);
+    add_microphone (self, out, samples, new->delays[i],
+        moved ? 0 : old->weights[i], new->weights[i]);
   }
 }
 
@@ -227,8 +235,9 @@ render_segment (SidBeamformer *beamformer, const SidTape *tape, gint64 position,
   DelayAndSum *self = (DelayAndSum *) beamformer;
 
   if (position == 0) {
-    const Window whole = { tape, 0, tape->length };
-    SidGccPhat *gcc = sid_gcc_phat_new (self->rate, whole.n, self->max_lag);
+    const SidTapeWindow whole = { tape, 0, tape->length };
+    SidGccPhat *gcc =
+        sid_gcc_phat_new_whole (self->rate, whole.end, self->max_lag);
 
     forget (beamformer);
     steer (self, gcc, &whole);
@@ -239,24 +248,24 @@ render_segment (SidBeamformer *beamformer, const SidTape *tape, gint64 position,
 }
 
 /* Each block fades from the last steering to that of the window centred on the
- * block's end. A window that would stick out of the stream is moved inside. */
+ * block's end. At the end of the stream the window is moved back, as far as the
+ * block's start. */
 static const SidSteering *
 render_sliding (SidBeamformer *beamformer, const SidTape *tape, gint64 position,
     gfloat *out)
 {
   DelayAndSum *self = (DelayAndSum *) beamformer;
   const gint64 centred = position + beamformer->block - self->window / 2;
-  const Window window = { tape,
-    MAX (0, MIN (centred, tape->length - self->window)),
-    MIN (MIN (self->window, centred + self->window), tape->length) };
+  const gint64 latest = MAX (position, tape->length - self->window);
+  const SidTapeWindow window = { tape, MAX (0, MIN (centred, latest)),
+    MIN (centred + self->window, tape->length) };
+  const SidSteering previous = self->steering;
 
-  self->previous = self->steering;
+  if (position == 0)
+    sid_gcc_phat_rewind (self->gcc);
   steer (self, self->gcc, &window);
-  sum_block (self, &self->steering, tape, position, out);
-  if (position > 0) {
-    sum_block (self, &self->previous, tape, position, self->old_block);
-    self->kernels->fade_in (out, self->old_block, beamformer->block);
-  }
+  sum_block (
+      self, position > 0 ? &previous : &self->steering, tape, position, out);
   return &self->steering;
 }
 
@@ -266,7 +275,7 @@ free_delay_and_sum (SidBeamformer *beamformer)
   DelayAndSum *self = (DelayAndSum *) beamformer;
 
   g_clear_pointer (&self->gcc, sid_gcc_phat_free);
-  g_aligned_free (self->old_block);
+
   g_free (self);
 }
 
@@ -291,11 +300,13 @@ sid_delay_and_sum_new (
     reach, render_segment, forget, free_delay_and_sum };
   if (options->estimate == SID_ESTIMATE_SLIDING) {
     parent->render = render_sliding;
-    parent->behind += self->window;
+    self->gcc = sid_gcc_phat_new_sliding (
+        rate, self->window, self->max_lag, n_microphones);
+    parent->behind += MAX (self->window / 2, parent->block) - parent->block +
+        sid_gcc_phat_frame (self->gcc);
     parent->ahead += self->window - self->window / 2;
-    self->gcc = sid_gcc_phat_new (rate, self->window, self->max_lag);
   }
-  self->old_block = sid_floats_new (parent->block);
+
   forget (parent);
   return parent;
 }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "array/interpolation.h"
+#include "array/tape.h"
 
 /* Hertz. Speech has little above it, and the transform would give that little
  * as much say as the rest. */
@@ -11,21 +12,33 @@
 
 typedef struct SidGccPhat SidGccPhat;
 
-/* For windows of up to @window samples and lags of up to @max_lag. */
-SidGccPhat *sid_gcc_phat_new (guint rate, gsize window, guint max_lag);
+/* For one window of @length samples, which is transformed whole. */
+SidGccPhat *sid_gcc_phat_new_whole (guint rate, gsize length, guint max_lag);
+
+/* For overlapping windows of up to @length samples. Their cross-spectrum is the
+ * sum of those of short frames, each of which is transformed only once. */
+SidGccPhat *sid_gcc_phat_new_sliding (
+    guint rate, gsize length, guint max_lag, guint n_microphones);
 void sid_gcc_phat_free (SidGccPhat *gcc);
 
-/* Takes @n samples as the reference. Returns FALSE if they are silent. */
-gboolean sid_gcc_phat_set_reference (
-    SidGccPhat *gcc, const gfloat *samples, gsize n);
+/* The samples in a frame. Up to as many are read before a window. */
+guint sid_gcc_phat_frame (const SidGccPhat *gcc);
 
-/* Correlates @n samples with the reference. Returns FALSE if they are silent.
- */
-gboolean sid_gcc_phat_correlate (
-    SidGccPhat *gcc, const gfloat *samples, gsize n);
+/* The stretch of the tape that an estimate is made from. */
+typedef struct
+{
+  const SidTape *tape;
+  gint64 start, end;
+} SidTapeWindow;
 
-/* The samples last correlated become the reference. */
-void sid_gcc_phat_promote (SidGccPhat *gcc);
+/* Whether a microphone's samples vary at all. */
+gboolean sid_tape_window_sounds (const SidTapeWindow *window, guint microphone);
+
+/* Forgets the frames that it has transformed, as it must for a new stream. */
+void sid_gcc_phat_rewind (SidGccPhat *gcc);
+
+void sid_gcc_phat_correlate (SidGccPhat *gcc, const SidTapeWindow *window,
+    guint microphone, guint reference);
 
 /* The greatest value of the last correlation times @polarity, at whole lags. */
 gfloat sid_gcc_phat_extreme (const SidGccPhat *gcc, gfloat polarity);

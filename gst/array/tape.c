@@ -122,9 +122,8 @@ sid_tape_write (SidTape *tape, gconstpointer frames, gsize n_frames)
         tape, (const guint8 *) frames + done * frame_size, n * n_channels);
 
     for (guint row = 0; row < tape->n_rows; row++)
-      tape->kernels->pick (sid_tape_at (tape, row, tape->end),
-          floats + tape->channels[row], n_channels, scales[tape->format.type],
-          n);
+      tape->kernels->pick (sid_tape_at (tape, row, tape->end), floats,
+          tape->channels[row], n_channels, scales[tape->format.type], n);
     tape->end += n;
   }
 }

@@ -2,8 +2,7 @@
 #include "kernels/array.h"
 #include "kernels/vector.h"
 
-#define LANE_REAL(lane, unused) ((lane) & ~1)
-#define LANE_IMAGINARY(lane, unused) ((lane) | 1)
+#define LANE_AFTER(lane, distance) ((lane) + (distance))
 #define LANE_OF_EVEN_PAIR(lane, unused) (2 * (lane) - (lane) % 2)
 
 /* A NaN fails both comparisons. */
@@ -16,9 +15,10 @@ without_damage (Vec v)
       (size <= SID_LOUDEST_SAMPLE));
 }
 
-/* Every @stride'th of WIDTH * @stride floats, for a power of two up to 8. */
+/* One @channel of WIDTH frames of @stride floats, a power of two up to 8. Each
+ * round of shuffles halves the channels, by one bit of the number. */
 KERNEL_INLINE Vec
-load_every (const gfloat *in, gsize stride)
+load_channel (const gfloat *in, gsize channel, gsize stride)
 {
   Vec v[8] = { 0 };
 
@@ -26,42 +26,47 @@ load_every (const gfloat *in, gsize stride)
   for (gsize i = 0; i < stride; i++)
     v[i] = vec_load (in + i * WIDTH);
   UNROLL
-  for (gsize left = stride / 2; left > 0; left /= 2) {
+  for (gsize left = stride / 2; left > 0; left /= 2, channel /= 2) {
     UNROLL
     for (gsize i = 0; i < left; i++)
-      v[i] = vec_even (v[2 * i], v[2 * i + 1]);
+      v[i] = channel % 2 ? vec_odd (v[2 * i], v[2 * i + 1])
+                         : vec_even (v[2 * i], v[2 * i + 1]);
   }
   return v[0];
 }
 
-/* Stops short of the last sample, after which there may be no whole frame. */
+/* Returns how many it has done. */
 KERNEL_INLINE gsize
-pick_by_shuffles (
-    gfloat *out, const gfloat *in, gsize stride, gfloat scale, gsize n)
+pick_by_shuffles (gfloat *out, const gfloat *in, gsize channel, gsize stride,
+    gfloat scale, gsize n)
 {
   gsize i = 0;
 
-  for (; i + WIDTH < n; i += WIDTH)
-    vec_store (
-        out + i, without_damage (load_every (in + i * stride, stride) * scale));
+  for (; i + WIDTH <= n; i += WIDTH)
+    vec_store (out + i,
+        without_damage (
+            load_channel (in + i * stride, channel, stride) * scale));
   return i;
 }
 
 static void
-pick (gfloat *out, const gfloat *in, gsize stride, gfloat scale, gsize n)
+pick (gfloat *out, const gfloat *in, gsize channel, gsize stride, gfloat scale,
+    gsize n)
 {
-  const gsize done = stride == 1 ? pick_by_shuffles (out, in, 1, scale, n)
-      : stride == 2              ? pick_by_shuffles (out, in, 2, scale, n)
-      : stride == 4              ? pick_by_shuffles (out, in, 4, scale, n)
-      : stride == 8              ? pick_by_shuffles (out, in, 8, scale, n)
-                                 : 0;
+  gsize done = 0;
+
+  UNROLL
+  for (gsize usual = 1; usual <= 8; usual *= 2) {
+    if (stride == usual)
+      done = pick_by_shuffles (out, in, channel, usual, scale, n);
+  }
 
   for (gsize i = done; i < n; i += WIDTH) {
     Vec v = { 0 };
 
     UNROLL
     for (gsize lane = 0; lane < WIDTH; lane++)
-      v[lane] = in[MIN (i + lane, n - 1) * stride];
+      v[lane] = in[MIN (i + lane, n - 1) * stride + channel];
     vec_store (out + i, without_damage (v * scale));
   }
 }
@@ -80,35 +85,37 @@ add_scaled (gfloat *out, const gfloat *in, gfloat scale, gsize n)
     vec_store (out + i, vec_load (out + i) + scale * vec_load (in + i));
 }
 
+/* Half of the taps load their samples and half shift whole vectors, since
+ * either way alone keeps the multipliers waiting. */
+#define TWO_TAPS(k) \
+  splats[k] * \
+          __builtin_shufflevector (v[(k) / WIDTH], v[(k) / WIDTH + 1], \
+              EACH_LANE (LANE_AFTER, (k) % WIDTH)) + \
+      splats[(k) + 1] * vec_load (in + i + (k) + 1)
+
 static void
-add_filtered (
-    gfloat *out, const gfloat *in, const gfloat *taps, gfloat scale, gsize n)
+add_filtered (gfloat *out, const gfloat *in, const gfloat *taps, gfloat from,
+    gfloat to, gsize n)
 {
-  gfloat scaled[SID_TAPS];
+  const gfloat slope = (to - from) / n;
+  Vec place = __builtin_convertvector(vec_lane_numbers (), Vec),
+      splats[SID_TAPS];
 
   for (guint k = 0; k < SID_TAPS; k++)
-    scaled[k] = scale * taps[k];
-  for (gsize i = 0; i < n; i += WIDTH) {
-    Vec sums[2] = { vec_load (out + i) };
+    splats[k] = vec_splat (taps[k]);
+  for (gsize i = 0; i < n; i += WIDTH, place += WIDTH) {
+    Vec v[SID_TAPS / WIDTH + 1];
 
     UNROLL
-    for (guint k = 0; k < SID_TAPS; k++)
-      sums[k % 2] += scaled[k] * vec_load (in + i + k);
-    vec_store (out + i, sums[0] + sums[1]);
-  }
-}
+    for (gsize k = 0; k < G_N_ELEMENTS (v); k++)
+      v[k] = vec_load (in + i + k * WIDTH);
 
-static void
-fade_in (gfloat *out, const gfloat *old, gsize n)
-{
-  const Vec lanes = __builtin_convertvector(vec_lane_numbers (), Vec);
-  const gfloat slope = 1.f / n;
+    const Vec early = TWO_TAPS (0) + TWO_TAPS (2) + TWO_TAPS (4) + TWO_TAPS (6);
+    const Vec late =
+        TWO_TAPS (8) + TWO_TAPS (10) + TWO_TAPS (12) + TWO_TAPS (14);
 
-  for (gsize i = 0; i < n; i += WIDTH) {
-    const Vec from = vec_load (old + i);
-
-    vec_store (out + i,
-        from + (lanes + (gfloat) i) * slope * (vec_load (out + i) - from));
+    vec_store (
+        out + i, vec_load (out + i) + (from + slope * place) * (early + late));
   }
 }
 
@@ -168,30 +175,51 @@ count_outside (const gfloat *in, SidRange inside, gsize n)
 }
 
 static void
-whiten (gfloat *pairs, gsize n)
+power_shares (gfloat *shares, const gfloat *spectra, guint n_frames,
+    gsize stride, gsize n, gfloat *scratch)
 {
   for (gsize i = 0; i < n; i += WIDTH) {
-    const Vec z = vec_load (pairs + i);
-    const Vec squares = z * z;
+    Vec total = { 0 };
 
-    vec_store (
-        pairs + i, z / vec_sqrt (squares + VEC_SWAP (squares, 1) + 1e-30f));
+    for (gsize at = i; at < n_frames * stride; at += stride)
+      total += vec_load (spectra + at) * vec_load (spectra + at);
+    vec_store (scratch + i,
+        vec_select (vec_lane_numbers () < (gint32) (n - i),
+            2.f / n / (total + VEC_SWAP (total, 1) + 1e-30f), vec_splat (0)));
+  }
+  for (gsize f = 0; f < n_frames; f++, spectra += stride) {
+    Vec sum = { 0 };
+
+    for (gsize i = 0; i < n; i += WIDTH)
+      sum += vec_load (spectra + i) * vec_load (spectra + i) *
+          vec_load (scratch + i);
+    shares[f] = vec_sum (sum);
   }
 }
 
 static void
-cross (gfloat *out, const gfloat *a, const gfloat *b, gsize n)
+cross_phase (gfloat *out, const gfloat *a, const gfloat *b,
+    const gfloat *weights, guint n_frames, gsize stride, gsize n)
 {
-  const Vec signs =
-      __builtin_convertvector(1 - 2 * (vec_lane_numbers () & 1), Vec);
+  const IntVec is_real = (vec_lane_numbers () & 1) == 0;
 
   for (gsize i = 0; i < n; i += WIDTH) {
-    const Vec x = vec_load (a + i), y = vec_load (b + i);
-    const Vec real = __builtin_shufflevector (y, y, EACH_LANE (LANE_REAL, 0));
-    const Vec imaginary =
-        __builtin_shufflevector (y, y, EACH_LANE (LANE_IMAGINARY, 0));
+    Vec along = { 0 }, across = { 0 };
 
-    vec_store (out + i, x * real + VEC_SWAP (x, 1) * imaginary * signs);
+    for (gsize f = 0; f < n_frames; f++) {
+      const Vec x = weights[f] * vec_load (a + f * stride + i),
+                y = vec_load (b + f * stride + i);
+
+      along += x * y;
+      across += x * VEC_SWAP (y, 1);
+    }
+
+    const Vec real = along + VEC_SWAP (along, 1);
+    const Vec imaginary = across - VEC_SWAP (across, 1);
+
+    vec_store (out + i,
+        vec_select (is_real, real, imaginary) /
+            vec_sqrt (real * real + imaginary * imaginary + 1e-36f));
   }
 }
 
@@ -215,5 +243,5 @@ halve (gfloat *out, const gfloat *in, gsize n)
 }
 
 const SidArrayKernels SID_KERNEL_TABLE (sid_array_kernels) = { pick, multiply,
-  add_scaled, add_filtered, fade_in, dot, dot_differences, range, count_outside,
-  whiten, cross, halve };
+  add_scaled, add_filtered, dot, dot_differences, range, count_outside,
+  power_shares, cross_phase, halve };

@@ -19,9 +19,9 @@ typedef struct
 
 typedef struct
 {
-  /* out[i] = scale * in[i * stride]. Reads no more than those. */
-  void (*pick) (
-      gfloat *out, const gfloat *in, gsize stride, gfloat scale, gsize n);
+  /* out[i] = scale * in[i * stride + channel]. Reads @n frames and no more. */
+  void (*pick) (gfloat *out, const gfloat *in, gsize channel, gsize stride,
+      gfloat scale, gsize n);
 
   /* out[i] = a[i] * b[i] */
   void (*multiply) (gfloat *out, const gfloat *a, const gfloat *b, gsize n);
@@ -29,12 +29,10 @@ typedef struct
   /* out[i] += scale * in[i] */
   void (*add_scaled) (gfloat *out, const gfloat *in, gfloat scale, gsize n);
 
-  /* out[i] += scale * the sum over SID_TAPS of taps[k] * in[i + k] */
-  void (*add_filtered) (
-      gfloat *out, const gfloat *in, const gfloat *taps, gfloat scale, gsize n);
-
-  /* Moves linearly from @old to what is in @out, arriving at sample @n. */
-  void (*fade_in) (gfloat *out, const gfloat *old, gsize n);
+  /* out[i] += gain * the sum over SID_TAPS of taps[k] * in[i + k]. The gain
+   * moves linearly from @from, and arrives at @to at sample @n. */
+  void (*add_filtered) (gfloat *out, const gfloat *in, const gfloat *taps,
+      gfloat from, gfloat to, gsize n);
 
   /* The sum of a[i] * b[i], for @n a multiple of SID_LANES. */
   gfloat (*dot) (const gfloat *a, const gfloat *b, gsize n);
@@ -51,10 +49,15 @@ typedef struct
 
   /* These take @n floats that are pairs of real and imaginary parts. */
 
-  /* z / |z|, and 0 for 0. */
-  void (*whiten) (gfloat *pairs, gsize n);
-  /* a times the conjugate of b. */
-  void (*cross) (gfloat *out, const gfloat *a, const gfloat *b, gsize n);
+  /* For each of @n_frames spectra that lie @stride floats apart: its mean share
+   * of their power at each frequency. @scratch has room for one spectrum. */
+  void (*power_shares) (gfloat *shares, const gfloat *spectra, guint n_frames,
+      gsize stride, gsize n, gfloat *scratch);
+
+  /* z / |z|, and 0 for 0, where z is the weighted sum over such spectra of a
+   * times the conjugate of b. */
+  void (*cross_phase) (gfloat *out, const gfloat *a, const gfloat *b,
+      const gfloat *weights, guint n_frames, gsize stride, gsize n);
   /* Writes the @n floats out[k] = in[2k] + (in[2k - 1] + in[2k + 1]) / 2, where
    * k counts pairs. */
   void (*halve) (gfloat *out, const gfloat *in, gsize n);

@@ -150,6 +150,32 @@ test_follows_and_holds (void)
   g_assert_cmpfloat (fidelity (scene, heard, second, 4, 6), >, 20);
 }
 
+/* The frames of a window count by their rise, so bursts win over a steady sound
+ * of more power. */
+static void
+test_voice_beats_fan (void)
+{
+  g_autoptr (Scene) scene = scene_new (16000, 2, 3);
+  g_autoptr (SidFloats) bursts = scene_fan (scene);
+  g_autoptr (SidFloats) fan = scene_fan (scene);
+
+  for (gsize i = 0; i < scene->n_frames; i++)
+    bursts[i] *= i % 4000 < 1000 ? 1.6f : 0;
+  scene_add (scene, bursts, (gdouble[]){ 0, 5 }, 1);
+  scene_add (scene, fan, (gdouble[]){ 0, -9 }, 1);
+
+  g_autoptr (Heard) heard = hear (scene, "reference=0 direction=false", 0);
+
+  g_assert_cmpuint (heard->directions->len, ==, 12);
+  for (guint k = 0; k < 12; k++) {
+    assert_near (
+        g_array_index (heard->steerings, SidSteering, k).delays[1], 5, 1);
+    assert_near (
+        g_array_index (heard->directions, HeardDirection, k).direction.strength,
+        0, 0);
+  }
+}
+
 static void
 test_continuity (void)
 {
@@ -212,6 +238,7 @@ main (int argc, char **argv)
   g_test_add_func ("/delay-and-sum/sum", test_sum);
   g_test_add_func ("/delay-and-sum/rates", test_fine_delays_at_any_rate);
   g_test_add_func ("/delay-and-sum/follows-and-holds", test_follows_and_holds);
+  g_test_add_func ("/delay-and-sum/voice-beats-fan", test_voice_beats_fan);
   g_test_add_func ("/delay-and-sum/continuity", test_continuity);
   g_test_add_func ("/delay-and-sum/cross-fade", test_cross_fade);
   g_test_add_func ("/delay-and-sum/sixty-four", test_sixty_four);

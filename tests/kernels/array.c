@@ -15,15 +15,16 @@ test_pick (gconstpointer isa)
   for (gsize stride = 1; stride <= 20; stride++) {
     const gsize n = g_test_rand_int_range (1, N);
     /* Exactly as long as it must be, so that a sanitizer sees any overrun. */
-    const gsize length = (n - 1) * stride + 1;
+    const gsize length = n * stride,
+                channel = g_test_rand_int_range (0, stride);
     g_autofree gfloat *in = g_new (gfloat, length);
     gfloat out[ROOM];
 
     for (gsize i = 0; i < length; i++)
       in[i] = i + 1;
-    KERNELS (isa)->pick (out, in, stride, 0.25f, n);
+    KERNELS (isa)->pick (out, in, channel, stride, 0.25f, n);
     for (gsize i = 0; i < n; i++)
-      assert_near (out[i], 0.25 * (i * stride + 1), 0);
+      assert_near (out[i], 0.25 * (i * stride + channel + 1), 0);
   }
 }
 
@@ -35,7 +36,7 @@ test_damage (gconstpointer isa)
 
   for (guint i = 0; i < N; i++)
     in[i] = samples[i % 6];
-  KERNELS (isa)->pick (out, in, 1, 1, N);
+  KERNELS (isa)->pick (out, in, 0, 1, 1, N);
   for (guint i = 0; i < N; i++)
     assert_near (out[i], i % 6 == 5 ? -0.5 : 0, 0);
 }
@@ -45,17 +46,16 @@ test_elementwise (gconstpointer isa)
 {
   g_autoptr (SidFloats) a = random_floats (ROOM, -1, 1);
   g_autoptr (SidFloats) b = random_floats (ROOM, -1, 1);
-  gfloat product[ROOM], sum[ROOM], faded[ROOM];
+  gfloat product[ROOM], sum[ROOM];
 
   memcpy (sum, a, sizeof sum);
-  memcpy (faded, a, sizeof faded);
+
   KERNELS (isa)->multiply (product, a, b + 1, N);
   KERNELS (isa)->add_scaled (sum, b + 1, 3, N);
-  KERNELS (isa)->fade_in (faded, b + 1, N);
+
   for (guint i = 0; i < N; i++) {
     assert_near (product[i], a[i] * b[i + 1], 1e-7);
     assert_near (sum[i], a[i] + 3.0 * b[i + 1], 1e-6);
-    assert_near (faded[i], (a[i] * i + b[i + 1] * (N - i)) / N, 1e-6);
   }
 }
 
@@ -67,12 +67,12 @@ test_filter (gconstpointer isa)
   gfloat out[ROOM];
 
   memcpy (out, in, sizeof out);
-  KERNELS (isa)->add_filtered (out, in + 1, taps, 0.5f, N);
+  KERNELS (isa)->add_filtered (out, in + 1, taps, 0.5f, -1, N);
   for (guint i = 0; i < N; i++) {
     gdouble expected = in[i];
 
     for (guint k = 0; k < SID_TAPS; k++)
-      expected += 0.5 * taps[k] * in[1 + i + k];
+      expected += (0.5 - 1.5 * i / N) * taps[k] * in[1 + i + k];
     assert_near (out[i], expected, 1e-5);
   }
 }
@@ -114,25 +114,45 @@ test_range (gconstpointer isa)
 }
 
 static void
+test_power_shares (gconstpointer isa)
+{
+  g_autoptr (SidFloats) z = random_floats (3 * ROOM, -100, 100);
+  gfloat shares[3], scratch[ROOM];
+  gdouble expected[3] = { 0 };
+
+  KERNELS (isa)->power_shares (shares, z, 3, ROOM, N - 1, scratch);
+  for (guint i = 0; i < N - 1; i += 2) {
+    gdouble powers[3];
+
+    for (guint f = 0; f < 3; f++)
+      powers[f] = pow (hypotf (z[f * ROOM + i], z[f * ROOM + i + 1]), 2);
+    for (guint f = 0; f < 3; f++)
+      expected[f] += powers[f] / (powers[0] + powers[1] + powers[2]);
+  }
+  for (guint f = 0; f < 3; f++)
+    assert_near (shares[f], expected[f] * 2 / (N - 1), 1e-6);
+}
+
+static void
 test_phase_transform (gconstpointer isa)
 {
-  g_autoptr (SidFloats) a = random_floats (ROOM, -1e6, 1e6);
-  g_autoptr (SidFloats) b = random_floats (ROOM, -1e-6, 1e-6);
-  complex double expected[N / 2];
+  g_autoptr (SidFloats) a = random_floats (3 * ROOM, -1e6, 1e6);
+  g_autoptr (SidFloats) b = random_floats (3 * ROOM, -1e-6, 1e-6);
   gfloat out[ROOM];
 
-  a[0] = a[1] = 0;
-  for (guint i = 0; i < N / 2; i++) {
-    const complex double product =
-        (a[2 * i] + I * a[2 * i + 1]) * (b[2 * i] - I * b[2 * i + 1]);
+  for (guint at = 0; at < 3 * ROOM; at += ROOM)
+    a[at] = a[at + 1] = 0;
+  KERNELS (isa)->cross_phase (
+      out, a, b, (gfloat[]){ 1, 0.5f, 0.25f }, 3, ROOM, N);
+  for (guint i = 0; i + 1 < N; i += 2) {
+    complex double sum = 0;
 
-    expected[i] = i ? product / cabs (product) : 0;
+    for (guint at = i; at < 3 * ROOM; at += ROOM)
+      sum += (a[at] + I * a[at + 1]) *
+          (complex double) (b[at] - I * b[at + 1]) / (1 << at / ROOM);
+    assert_near (cabs ((out[i] + I * out[i + 1]) * cabs (sum) - sum), 0, 2e-6);
+    assert_near (hypotf (out[i], out[i + 1]), i > 0, 1e-6);
   }
-  KERNELS (isa)->whiten (a, N);
-  KERNELS (isa)->whiten (b, N);
-  KERNELS (isa)->cross (out, a, b, N);
-  for (guint i = 0; i < N / 2; i++)
-    assert_near (cabs (out[2 * i] + I * out[2 * i + 1] - expected[i]), 0, 1e-6);
 }
 
 static void
@@ -159,6 +179,7 @@ main (int argc, char **argv)
   add_test_for_each_isa ("/array/filter", test_filter);
   add_test_for_each_isa ("/array/sums", test_sums);
   add_test_for_each_isa ("/array/range", test_range);
+  add_test_for_each_isa ("/array/power-shares", test_power_shares);
   add_test_for_each_isa ("/array/phase-transform", test_phase_transform);
   add_test_for_each_isa ("/array/halve", test_halve);
   return g_test_run ();
