@@ -146,6 +146,22 @@ follow_links (const gchar *path)
   return real ? real : g_strdup (path);
 }
 
+/* Whoever could read the old file can read the new one, and nobody else. Only
+ * root may give a file away, and the group's rights need the group. */
+static void
+inherit_access (const gchar *new_path, const gchar *old_path)
+{
+  GStatBuf old;
+
+  if (g_stat (old_path, &old) != 0)
+    return;
+
+  const gboolean has_group = chown (new_path, old.st_uid, old.st_gid) == 0 ||
+      chown (new_path, -1, old.st_gid) == 0;
+
+  g_chmod (new_path, old.st_mode & (has_group ? 0777 : 0707));
+}
+
 /* GLib's own replacement takes a random name for the new file. What a killed
  * writer left under it would keep people's voices after they were removed. */
 static gboolean
@@ -156,8 +172,13 @@ replace_file (const SidStoredKind *kind, const gchar *path, gconstpointer data,
   g_autofree gchar *folder = g_path_get_dirname (path);
 
   g_unlink (partial);
-  if (!g_file_set_contents_full (partial, data, size,
-          G_FILE_SET_CONTENTS_DURABLE, kind->mode, error) ||
+
+  const gboolean written = g_file_set_contents_full (
+      partial, data, size, G_FILE_SET_CONTENTS_DURABLE, kind->mode, error);
+
+  if (written)
+    inherit_access (partial, path);
+  if (!written ||
       (g_rename (partial, path) != 0 &&
           !fail_with_errno (error, "replace", kind, path))) {
     g_unlink (partial);

@@ -132,3 +132,14 @@ def test_past_a_limit_the_refusal_is_quick(words, cause, roster, voices, tmp_pat
     result = speakerid(*words.split(), cwd=tmp_path, preexec_fn=cap, status=None)
     assert result.returncode in (1, 2)
     assert re.search(cause, result.stderr)
+
+
+def test_a_change_keeps_who_may_read(own):
+    os.chmod(own, 0o640)
+    if os.geteuid() == 0:
+        os.chown(own, 1234, 5678)
+    before = os.stat(own)
+    speakerid("rename", "-r", own, "rms", "Rob")
+    after = os.stat(own)
+    assert after.st_ino != before.st_ino
+    assert (after.st_mode, after.st_uid, after.st_gid) == (0o100640, before.st_uid, before.st_gid)
