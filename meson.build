@@ -22,7 +22,10 @@ fftw_deps = [dependency('fftw3f'), cc.find_library('fftw3f_threads')]
 add_project_arguments(
   '-DVERSION="@0@"'.format(meson.project_version()),
   '-DPACKAGE="@0@"'.format(meson.project_name()),
+  '-D_GNU_SOURCE',
   '-fvisibility=hidden',
+  '-ffunction-sections',
+  '-fdata-sections',
   # Neither changes a result; they let loops with roots, MIN and MAX vectorise.
   '-fno-math-errno',
   '-fno-trapping-math',
@@ -39,7 +42,8 @@ endif
 
 top_include = include_directories('.')
 # Generated code and the public API ask to be exported, wherever they are linked.
-hide_static_libraries = '-Wl,--exclude-libs,ALL'
+# What is never called is dropped, such as the public library's copy of the model.
+hide_static_libraries = ['-Wl,--exclude-libs,ALL', '-Wl,--gc-sections']
 
 subdir('pipelines/recipes')
 subdir('gst')

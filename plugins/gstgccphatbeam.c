@@ -109,23 +109,6 @@ send_direction (
 }
 
 static void
-set_doubles (GstStructure *structure, const gchar *field, const gfloat *values,
-    guint n, gdouble scale)
-{
-  GValue array = G_VALUE_INIT;
-
-  gst_value_array_init (&array, n);
-  for (guint i = 0; i < n; i++) {
-    GValue value = G_VALUE_INIT;
-
-    g_value_set_double (
-        g_value_init (&value, G_TYPE_DOUBLE), scale * values[i]);
-    gst_value_array_append_and_take_value (&array, &value);
-  }
-  gst_structure_take_value (structure, field, &array);
-}
-
-static void
 set_channels (GstStructure *structure, const SidMicrophones *microphones)
 {
   GValue array = G_VALUE_INIT;
@@ -163,10 +146,11 @@ post_steering (
   gst_structure_set (structure, "reference", G_TYPE_UINT,
       microphones->channels[steering->reference], NULL);
   set_channels (structure, microphones);
-  set_doubles (
+  gst_speaker_structure_set_doubles (
       structure, "delays", steering->delays, n, 1.0 / self->format.rate);
-  set_doubles (structure, "peaks", steering->peaks, n, 1);
-  set_doubles (structure, "weights", steering->weights, n, 1);
+  gst_speaker_structure_set_doubles (structure, "peaks", steering->peaks, n, 1);
+  gst_speaker_structure_set_doubles (
+      structure, "weights", steering->weights, n, 1);
   gst_speaker_post (self, structure);
 }
 

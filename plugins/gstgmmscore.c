@@ -290,7 +290,8 @@ gst_gmm_score_configure (GstSpeakerFilter *filter, GstCaps *caps,
   if (!self->change_waits && !make_windows (self, error))
     return FALSE;
 
-  const guint64 wait = MAX (sid_windows_hop (self->windows), GAP_FRAMES);
+  const guint64 wait = MAX (sid_windows_hop (self->windows), GAP_FRAMES) +
+      sid_windows_delay (self->windows);
 
   *format = (GstSpeakerFormat){
     .caps = gst_speaker_scores_info_to_caps (&self->info),
@@ -377,14 +378,11 @@ note_event (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 {
   GstGmmScore *self = data;
   GstEvent *event = GST_PAD_PROBE_INFO_EVENT (info);
-  GstClockTime start, duration;
 
-  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT) {
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEGMENT)
     self->covered = GST_CLOCK_TIME_NONE;
-  } else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP) {
-    gst_event_parse_gap (event, &start, &duration);
-    self->covered = start + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0);
-  }
+  else if (GST_EVENT_TYPE (event) == GST_EVENT_GAP)
+    gst_speaker_parse_gap (event, &self->covered);
   return GST_PAD_PROBE_OK;
 }
 

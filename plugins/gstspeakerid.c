@@ -12,6 +12,7 @@
  * gst-launch-1.0 -m autoaudiosrc ! speakerid roster=team.roster ! fakesink
  * ]|
  */
+#include "common/gstspeakercapture.h"
 #include "common/gstspeakerproperties.h"
 #include "common/gstspeakerstream.h"
 #include "common/gstspeakerturns.h"
@@ -58,6 +59,8 @@ struct _GstSpeakerId
   GRecMutex settings_lock;
   GstStructure *settings; /* what has been set, which overrides the recipe */
   GstSpeakerGraph graph;
+  /* What @graph was built for, as long as it would serve again; else NULL. */
+  SidRoster *built_for;
   gboolean aligned;
 
   GstSegment turn_segment; /* the thread of the turns */
@@ -93,30 +96,48 @@ get_turns_pad (GstSpeakerId *self)
   return pad;
 }
 
-static gboolean
-connect_graph (GstSpeakerId *self, SidRoster *roster)
+/* With the settings lock held, while nothing streams. */
+static void
+remove_graph (GstSpeakerId *self)
 {
-  const GstSpeakerGraph *graph = &self->graph;
+  self->graph = (GstSpeakerGraph){ NULL };
+  g_clear_pointer (&self->built_for, sid_roster_unref);
+  while (GST_BIN_CHILDREN (self)) {
+    GstElement *child = GST_BIN_CHILDREN (self)->data;
+
+    gst_element_set_state (child, GST_STATE_NULL);
+    gst_bin_remove (GST_BIN (self), child);
+  }
+}
+
+/* Building costs as much as naming a short clip, so a graph outlasts READY. */
+static gboolean
+build_graph (GstSpeakerId *self, SidRoster *roster, GError **error)
+{
+  GstSpeakerGraph *graph = &self->graph;
+
+  if (self->built_for == roster &&
+      gst_speaker_capture_is_as_new (graph->capture))
+    return TRUE;
+  remove_graph (self);
+  if (!gst_speaker_graph_build (
+          graph, GST_BIN (self), roster->recipe, self->settings, error))
+    return FALSE;
+
   g_autoptr (GstPad) entry =
       gst_element_get_static_pad (graph->capture, "sink");
   g_autoptr (GstPad) outlet = gst_element_get_static_pad (graph->last, "src");
 
-  self->aligned = graph->tracker &&
-      gst_speaker_settings_get (self->settings, "align", FALSE);
-  gst_speaker_audio_reset (self->audio, self->aligned);
-  if (graph->tracker)
-    gst_speaker_enroller_attach (self->enroller, graph->capture, roster);
-  gst_segment_init (&self->turn_segment, GST_FORMAT_TIME);
-  g_atomic_int_set (&self->turn_flow, GST_FLOW_OK);
   gst_pad_link_full (self->feed, entry, GST_PAD_LINK_CHECK_NOTHING);
   gst_pad_link_full (outlet, self->drain, GST_PAD_LINK_CHECK_NOTHING);
+  if (graph->tracker)
+    gst_speaker_enroller_tap (self->enroller, graph->capture, graph->n_scorers);
+  self->built_for = sid_roster_ref (roster);
   GST_INFO_OBJECT (self, "built recipe %s", roster->recipe->name);
-  return gst_pad_set_active (self->drain, TRUE) &&
-      gst_pad_set_active (self->feed, TRUE);
+  return TRUE;
 }
 
-/* Returns the roster, which the scorers will share if it is held till then. */
-static SidRoster *
+static gboolean
 start (GstSpeakerId *self, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
@@ -126,39 +147,33 @@ start (GstSpeakerId *self, GError **error)
   g_autoptr (SidRoster) roster = path
       ? sid_roster_open (path, error)
       : sid_roster_new_empty (recipe ? recipe : SID_DEFAULT_RECIPE, error);
-
-  if (!roster ||
-      !gst_speaker_graph_build (
-          &self->graph, GST_BIN (self), roster->recipe, self->settings, error))
-    return NULL;
-
   g_autoptr (GstPad) turnspad = get_turns_pad (self);
 
-  if (turnspad && !self->graph.tracker) {
-    g_set_error (error, SID_ERROR, SID_ERROR_SETTINGS,
+  if (!roster || !build_graph (self, roster, error))
+    return FALSE;
+  if (turnspad && !self->graph.tracker)
+    return sid_fail (error, SID_ERROR_SETTINGS,
         "The turns pad has nothing to give with track=false");
-    return NULL;
-  }
-  return connect_graph (self, roster) ? g_steal_pointer (&roster) : NULL;
+
+  self->aligned = self->graph.tracker &&
+      gst_speaker_settings_get (self->settings, "align", FALSE);
+  gst_speaker_audio_reset (self->audio, self->aligned);
+  if (self->graph.tracker)
+    gst_speaker_enroller_attach (self->enroller, roster);
+  gst_segment_init (&self->turn_segment, GST_FORMAT_TIME);
+  g_atomic_int_set (&self->turn_flow, GST_FLOW_OK);
+  gst_pad_set_active (self->drain, TRUE);
+  gst_pad_set_active (self->feed, TRUE);
+  return TRUE;
 }
 
 static void
-remove_graph (GstSpeakerId *self)
+stop (GstSpeakerId *self)
 {
-  g_rec_mutex_lock (&self->settings_lock);
-  self->graph = (GstSpeakerGraph){ NULL };
-  g_rec_mutex_unlock (&self->settings_lock);
-
   gst_pad_set_active (self->feed, FALSE);
   gst_pad_set_active (self->drain, FALSE);
   gst_speaker_enroller_detach (self->enroller);
   gst_speaker_audio_reset (self->audio, FALSE);
-  while (GST_BIN_CHILDREN (self)) {
-    GstElement *child = GST_BIN_CHILDREN (self)->data;
-
-    gst_element_set_state (child, GST_STATE_NULL);
-    gst_bin_remove (GST_BIN (self), child);
-  }
 }
 
 static void
@@ -177,18 +192,26 @@ gst_speaker_id_change_state (GstElement *element, GstStateChange transition)
   const gboolean starting = transition == GST_STATE_CHANGE_READY_TO_PAUSED;
   const gboolean stopping = transition == GST_STATE_CHANGE_PAUSED_TO_READY;
   g_autoptr (GError) error = NULL;
-  g_autoptr (SidRoster) roster = starting ? start (self, &error) : NULL;
+
   GstStateChangeReturn result = GST_STATE_CHANGE_FAILURE;
 
   if (starting || stopping)
     set_drain_state (self, &self->stalled, stopping);
-  if (error)
+  if (starting && !start (self, &error))
     gst_speaker_post_error (self, error);
   else
     result = GST_ELEMENT_CLASS (gst_speaker_id_parent_class)
                  ->change_state (element, transition);
-  if (stopping || (starting && result == GST_STATE_CHANGE_FAILURE))
+
+  const gboolean failed = starting && result == GST_STATE_CHANGE_FAILURE;
+
+  if (stopping || failed)
+    stop (self);
+  if (failed || transition == GST_STATE_CHANGE_READY_TO_NULL) {
+    g_rec_mutex_lock (&self->settings_lock);
     remove_graph (self);
+    g_rec_mutex_unlock (&self->settings_lock);
+  }
   return result;
 }
 
@@ -459,6 +482,7 @@ gst_speaker_id_set_property (
 
   g_rec_mutex_lock (&self->settings_lock);
   gst_structure_set_value (self->settings, pspec->name, value);
+  g_clear_pointer (&self->built_for, sid_roster_unref);
   gst_speaker_graph_update (&self->graph, self->settings, pspec->name);
   gst_speaker_audio_set_post_messages (self->audio,
       gst_speaker_settings_get (self->settings, "post-messages", TRUE));
@@ -485,6 +509,7 @@ gst_speaker_id_finalize (GObject *object)
   gst_object_unref (self->feed);
   gst_object_unref (self->drain);
   gst_structure_free (self->settings);
+  g_clear_pointer (&self->built_for, sid_roster_unref);
   gst_speaker_audio_free (self->audio);
   gst_speaker_enroller_free (self->enroller);
   g_rec_mutex_clear (&self->settings_lock);

@@ -297,7 +297,9 @@ gst_speaker_text_class_init (GstSpeakerTextClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  SidDecisionOptions defaults;
 
+  sid_options_init (sid_decision_options, &defaults);
   object_class->set_property = gst_speaker_text_set_property;
   object_class->get_property = gst_speaker_text_get_property;
   object_class->finalize = gst_speaker_text_finalize;
@@ -305,7 +307,7 @@ gst_speaker_text_class_init (GstSpeakerTextClass *klass)
       g_param_spec_string ("recording", "Recording",
           "The recording's name in RTTM and JSON", NULL,
           GST_SPEAKER_PARAM_PLAYING));
-  gst_speaker_install_naming_options (object_class,
+  gst_speaker_install_naming_options (object_class, &defaults,
       gst_speaker_install_options (object_class, sid_text_options,
           PROP_FIRST_OPTION, GST_SPEAKER_PARAM_READY));
 

@@ -311,14 +311,16 @@ gst_speaker_track_class_init (GstSpeakerTrackClass *klass)
 {
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
+  SidDecisionOptions defaults;
 
+  sid_tracker_init_decision (&defaults);
   object_class->set_property = gst_speaker_track_set_property;
   object_class->get_property = gst_speaker_track_get_property;
   object_class->finalize = gst_speaker_track_finalize;
   g_object_class_install_property (object_class, PROP_POST_MESSAGES,
       g_param_spec_boolean ("post-messages", "Post messages",
           "Post speaker-turn messages", TRUE, GST_SPEAKER_PARAM_PLAYING));
-  gst_speaker_install_naming_options (object_class,
+  gst_speaker_install_naming_options (object_class, &defaults,
       gst_speaker_install_options (object_class, sid_track_options,
           PROP_FIRST_OPTION, GST_SPEAKER_PARAM_PLAYING));
 
@@ -337,7 +339,7 @@ static void
 gst_speaker_track_init (GstSpeakerTrack *self)
 {
   sid_options_init (sid_track_options, &self->options);
-  sid_options_init (sid_decision_options, &self->decision);
+  sid_tracker_init_decision (&self->decision);
   self->tracker = sid_tracker_new (push_turn, self);
   gst_segment_init (&self->segment, GST_FORMAT_TIME);
 

@@ -196,15 +196,11 @@ list_pads (GstVoteFuse *self)
   return pads;
 }
 
-/* Maps each name to its index, plus one. */
-static GHashTable *
-index_names (GStrv names)
+static guint *
+places_in (const GstSpeakerScoresInfo *info, const GstSpeakerScoresInfo *other)
 {
-  GHashTable *table = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; names[i]; i++)
-    g_hash_table_insert (table, names[i], GUINT_TO_POINTER (i + 1));
-  return table;
+  return sid_find_places ((const gchar *const *) info->speakers,
+      (const gchar *const *) other->speakers);
 }
 
 /* Narrows @shared to what @other has too. */
@@ -217,11 +213,11 @@ intersect (GstSpeakerScoresInfo *shared, const GstSpeakerScoresInfo *other)
     return;
   }
 
-  g_autoptr (GHashTable) names = index_names (other->speakers);
+  g_autofree guint *places = places_in (shared, other);
   guint kept = 0;
 
   for (guint i = 0; i < shared->layout.n_speakers; i++) {
-    if (g_hash_table_contains (names, shared->speakers[i]))
+    if (places[i] != SID_NOBODY)
       shared->speakers[kept++] = shared->speakers[i];
     else
       g_free (shared->speakers[i]);
@@ -248,15 +244,10 @@ match_inputs (GstVoteFuse *self, const GPtrArray *pads, GError **error)
         "The inputs of %s have no speaker in common", GST_ELEMENT_NAME (self));
   for (guint i = 0; i < pads->len; i++) {
     GstVoteFusePad *pad = pads->pdata[i];
-    g_autoptr (GHashTable) names =
-        pad->info.speakers ? index_names (pad->info.speakers) : NULL;
 
     g_free (pad->places);
-    pad->places = names ? g_new (guint, self->info.layout.n_speakers) : NULL;
-    for (guint s = 0; names && s < self->info.layout.n_speakers; s++)
-      pad->places[s] = GPOINTER_TO_UINT (g_hash_table_lookup (
-                           names, self->info.speakers[s])) -
-          1;
+    pad->places =
+        pad->info.speakers ? places_in (&self->info, &pad->info) : NULL;
   }
 
   g_autoptr (GstCaps) caps = gst_speaker_scores_info_to_caps (&self->info);
@@ -271,8 +262,7 @@ running_time_of (GstAggregatorPad *pad, GstClockTime time)
   GST_OBJECT_LOCK (pad);
   const GstSegment *segment = &pad->segment;
   time = segment->format == GST_FORMAT_TIME
-      ? gst_segment_to_running_time (segment, GST_FORMAT_TIME,
-            CLAMP (time, segment->start, segment->stop))
+      ? gst_speaker_running_time (segment, time)
       : GST_CLOCK_TIME_NONE;
   GST_OBJECT_UNLOCK (pad);
   return time;
@@ -300,9 +290,7 @@ look_at (GstVoteFuse *self, GstVoteFusePad *pad)
     return TRUE;
   if (pad->places && GST_BUFFER_PTS_IS_VALID (buffer)) {
     pad->start = GST_BUFFER_PTS (buffer);
-    pad->end = pad->start +
-        (GST_BUFFER_DURATION_IS_VALID (buffer) ? GST_BUFFER_DURATION (buffer)
-                                               : 0);
+    pad->end = gst_speaker_buffer_end (buffer);
     pad->is_gap = !gst_speaker_scores_extract (&pad->info, buffer, pad->scores);
     pad->place = (Place){ running_time_of (GST_AGGREGATOR_PAD (pad), pad->end),
       !pad->is_gap && pad->scores->utterance };

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/parallel.h"
 
+#include <sched.h>
+
 typedef struct
 {
   SidTask task;
@@ -20,10 +22,18 @@ take_tasks (gpointer data)
   return NULL;
 }
 
+/* Before GLib 2.80, g_get_num_processors() also counts the cores that taskset
+ * or a container has put out of reach. */
 guint
 sid_parallel_threads (guint jobs)
 {
-  return jobs ? jobs : g_get_num_processors ();
+  cpu_set_t allowed;
+
+  if (jobs)
+    return jobs;
+  return sched_getaffinity (0, sizeof allowed, &allowed) == 0
+      ? (guint) CPU_COUNT (&allowed)
+      : g_get_num_processors ();
 }
 
 void

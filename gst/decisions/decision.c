@@ -15,9 +15,9 @@
 const SidOption sid_decision_options[] = {
   SID_BOOLEAN_OPTION ("closed-set", closed_set, FALSE,
       "Always name the best match, as the papers' models do anyway"),
-  SID_DOUBLE_OPTION ("threshold", threshold, 0.7, 0, 1,
+  SID_DOUBLE_OPTION ("threshold", threshold, 0.85, 0, 1,
       "The least confidence at which a name is given"),
-  SID_DOUBLE_OPTION ("stranger-prior", stranger_prior, 0.3, 0, 0.999,
+  SID_DOUBLE_OPTION ("stranger-prior", stranger_prior, 0, 0, 0.999,
       "The share of speech that is expected from people who are not enrolled "
       "(0 = as much as from three who are)"),
   SID_DOUBLE_OPTION ("min-speech", min_speech, 0.2, 0, 60,
@@ -42,12 +42,29 @@ guint
 sid_best_speaker (const gfloat *scores, guint n_speakers, guint except)
 {
   guint best = SID_NOBODY;
+  gfloat highest = 0;
 
   for (guint s = 0; s < n_speakers; s++) {
-    if (s != except && (best == SID_NOBODY || scores[s] > scores[best]))
+    if (G_UNLIKELY (scores[s] > highest || best == SID_NOBODY) && s != except) {
       best = s;
+      highest = scores[s];
+    }
   }
   return best;
+}
+
+guint *
+sid_find_places (const gchar *const *names, const gchar *const *among)
+{
+  g_autoptr (GHashTable) indices = g_hash_table_new (g_str_hash, g_str_equal);
+  guint *places = g_new (guint, g_strv_length ((GStrv) names) + 1);
+
+  for (guint i = 0; among[i]; i++)
+    g_hash_table_insert (
+        indices, (gpointer) among[i], GUINT_TO_POINTER (i + 1));
+  for (guint i = 0; names[i]; i++)
+    places[i] = GPOINTER_TO_UINT (g_hash_table_lookup (indices, names[i])) - 1;
+  return places;
 }
 
 gdouble

@@ -9,7 +9,7 @@
 typedef struct
 {
   gdouble window, hop; /* seconds */
-  gboolean utterances;
+  gboolean utterances, batch;
 } SidWindowOptions;
 
 extern const SidOption sid_window_options[];
@@ -42,6 +42,9 @@ const SidScoreLayout *sid_windows_layout (const SidWindows *windows);
 
 /* In frames; 0 if there are no windows. */
 guint sid_windows_hop (const SidWindows *windows);
+
+/* The most frames by which batches delay a record. */
+guint sid_windows_delay (const SidWindows *windows);
 
 /* The first record waits for a full window. After this call it comes with the
  * first hop, for a stream that is already under way. */

@@ -18,17 +18,23 @@ detect (void)
   return SID_ISA_BASELINE;
 }
 
+/* Engines ask from any thread, and the host program may be changing its
+ * environment, so that is read only once. */
 SidIsa
 sid_isa_best (void)
 {
-  const gchar *limit = g_getenv ("SPEAKERID_ISA");
-  const SidIsa best = detect ();
+  static gsize chosen; /* the set, plus 1 */
 
-  for (SidIsa isa = SID_ISA_BASELINE; isa < best; isa++) {
-    if (g_strcmp0 (limit, names[isa]) == 0)
-      return isa;
+  if (g_once_init_enter (&chosen)) {
+    const gchar *limit = g_getenv ("SPEAKERID_ISA");
+    const SidIsa best = detect ();
+    SidIsa isa = SID_ISA_BASELINE;
+
+    while (isa < best && g_strcmp0 (limit, names[isa]) != 0)
+      isa++;
+    g_once_init_leave (&chosen, isa + 1);
   }
-  return best;
+  return chosen - 1;
 }
 
 const gchar *

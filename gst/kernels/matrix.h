@@ -8,7 +8,14 @@
  * many columns, one call for each. */
 #define SID_PANEL 64
 
-/* out = start + left * right. Strides and steps count floats. A row of the
+/* Of the panel that begins at column @first; the last may be narrower. */
+G_GNUC_UNUSED static inline guint
+sid_panel_width (gsize columns, gsize first)
+{
+  return MIN (SID_PANEL, columns - first);
+}
+
+/* out = start + left * right. Strides and steps count elements. A row of the
  * result does not depend on how many rows are computed with it. */
 typedef struct
 {
@@ -22,6 +29,11 @@ typedef struct
 
   const gfloat *right;
   gsize right_stride;
+
+  /* In place of @right: integers, which pass through the caches twice as fast.
+   * Each column of the result is then multiplied by its scale. */
+  const gint16 *right_words;
+  const gfloat *scales;
 
   /* NULL for zeros; a stride of 0 adds one row to all; may be @out. */
   const gfloat *start;

@@ -16,29 +16,51 @@ expand (gfloat *restrict out, const gfloat *restrict x,
   }
 }
 
-KERNEL_INLINE gfloat
-row_largest (const gfloat *row, guint columns)
+KERNEL_INLINE Vec
+row_maxima (const gfloat *row, guint columns)
 {
   Vec largest = vec_load (row);
 
   for (gsize c = WIDTH; c < columns; c += WIDTH)
     largest = vec_max (largest, vec_load (row + c));
-  return vec_largest (largest);
+  return largest;
 }
 
-/* Rows go a vector's worth at a time, in passes, so that their reductions
- * overlap and they share one logarithm. */
+/* Lane r is the sum of the lanes of @v[r], or else their maximum. It uses @v
+ * up. */
+KERNEL_INLINE Vec
+fold (Vec *v, const gboolean sum)
+{
+  UNROLL
+  for (gsize left = WIDTH / 2; left > 0; left /= 2) {
+    UNROLL
+    for (gsize i = 0; i < left; i++) {
+      const Vec even = vec_even (v[2 * i], v[2 * i + 1]),
+                odd = vec_odd (v[2 * i], v[2 * i + 1]);
+
+      v[i] = sum ? even + odd : vec_max (even, odd);
+    }
+  }
+  return v[0];
+}
+
+/* Rows go a vector's worth at a time, in passes, so that they share their
+ * reductions and one logarithm. */
 KERNEL_INLINE void
 sum_rows (gfloat *totals, const gfloat *values, gfloat *posteriors, guint rows,
     guint columns)
 {
   for (gsize first = 0; first < rows; first += WIDTH) {
     const guint n = MIN (WIDTH, rows - first);
-    gfloat largest[WIDTH] = { 0 }, sums[WIDTH];
+    gfloat largest[WIDTH], sums[WIDTH];
+    Vec parts[WIDTH];
 
-    vec_store (sums, vec_splat (1));
-    for (guint r = 0; r < n; r++)
-      largest[r] = row_largest (values + (first + r) * columns, columns);
+    for (guint r = 0; r < WIDTH; r++)
+      parts[r] = r < n ? row_maxima (values + (first + r) * columns, columns)
+                       : vec_splat (1);
+    vec_store (largest, fold (parts, FALSE));
+    for (guint r = n; r < WIDTH; r++)
+      parts[r] = vec_splat (1);
     for (guint r = 0; r < n; r++) {
       const gsize row = (first + r) * columns;
       Vec sum = { 0 };
@@ -52,8 +74,9 @@ sum_rows (gfloat *totals, const gfloat *values, gfloat *posteriors, guint rows,
           vec_store (posteriors + c,
               vec_select (below > NEGLIGIBLE_LOG, share, vec_splat (0)));
       }
-      sums[r] = vec_sum (sum);
+      parts[r] = sum;
     }
+    vec_store (sums, fold (parts, TRUE));
     for (guint r = 0; posteriors && r < n; r++) {
       gfloat *row = posteriors + (first + r) * columns;
       const gfloat scale = 1 / sums[r];

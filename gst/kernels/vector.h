@@ -48,6 +48,23 @@ vec_load (const gfloat *from)
   return v;
 }
 
+KERNEL_INLINE Vec
+vec_load_words (const gint16 *from)
+{
+#if WIDTH == 16
+  return _mm512_cvtepi32_ps (
+      _mm512_cvtepi16_epi32 (_mm256_loadu_si256 ((const void *) from)));
+#elif WIDTH == 8
+  return _mm256_cvtepi32_ps (
+      _mm256_cvtepi16_epi32 (_mm_loadu_si128 ((const void *) from)));
+#else
+  gint16 words __attribute__ ((vector_size (2 * WIDTH)));
+
+  memcpy (&words, from, sizeof words);
+  return __builtin_convertvector(__builtin_convertvector(words, IntVec), Vec);
+#endif
+}
+
 KERNEL_INLINE void
 vec_store (gfloat *to, Vec v)
 {

@@ -36,7 +36,7 @@ sid_densities_new (const SidGmm *gmm, const gfloat *centre)
 
   for (gsize g = 0; g < gmm->gaussians; g++) {
     const gsize first = g - g % SID_PANEL,
-                width = MIN (SID_PANEL, self->columns - first);
+                width = sid_panel_width (self->columns, first);
     gfloat *column = self->panels + first * self->inner + g % SID_PANEL;
     gdouble sum = dimensions * log (2 * G_PI);
 
@@ -74,7 +74,7 @@ sid_densities_compute (const SidDensities *self, const gfloat *expanded,
     gsize stride, guint rows, gfloat *out)
 {
   for (gsize first = 0; first < self->columns; first += SID_PANEL) {
-    const guint width = MIN (SID_PANEL, self->columns - first);
+    const guint width = sid_panel_width (self->columns, first);
 
     self->kernels->multiply (&(SidProduct){ .rows = rows,
         .inner = self->inner,

@@ -38,6 +38,12 @@ gather_block (const Gathering *work, gsize first, guint n, gfloat *expanded,
   gfloat totals[BLOCK];
 
   for (gsize f = 0; f < n; f++) {
+    const gfloat *later =
+        work->list->frames[MIN (first + f + BLOCK, work->list->count - 1)];
+
+    /* It arrives from memory during this block's products. */
+    for (gsize d = 0; d < dimensions; d += SID_LANES)
+      __builtin_prefetch (later + d, 0, 2);
     expanded[f * stride] = 1;
     kernels->expand (expanded + f * stride + 1, work->list->frames[first + f],
         work->centre, dimensions);

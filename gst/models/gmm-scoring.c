@@ -35,6 +35,12 @@ typedef struct
   /* Each has SID_SCORE_BLOCK rows, but @likelihoods a row for each speaker. */
   gfloat *expanded, *densities, *likelihoods;
   guint16 top[SID_SCORE_BLOCK][SID_MAX_TOP];
+
+  /* Of the block: the rows of @expanded before each frame, the frames that have
+   * been added, and the rows that @likelihoods stands for. */
+  guint rows_before[SID_SCORE_BLOCK + 1];
+  guint n_frames, n_added;
+  guint scored_from, scored_to;
 } GmmScorer;
 
 static void
@@ -246,8 +252,7 @@ score_top (GmmScorer *self, const gfloat *expanded, guint n_frames,
 }
 
 static void
-accumulate (
-    gpointer scorer, const gfloat *frames, guint n_frames, gdouble *statistics)
+listen (gpointer scorer, const gfloat *frames, guint n_frames)
 {
   GmmScorer *self = scorer;
   const gsize dimensions = self->models->parent.dimensions;
@@ -256,35 +261,62 @@ accumulate (
   for (gsize f = 0; f < n_frames; f++) {
     const gfloat *frame = frames + f * SID_FRAME_FLOATS (dimensions);
 
+    self->rows_before[f] = n_speech;
     if (SID_FRAME_IS_SPEECH (frame, dimensions))
       self->kernels->expand (self->expanded + 2 * dimensions * n_speech++,
           frame, self->models->centre, dimensions);
   }
-  for (guint done = 0, n; done < n_speech; done += n) {
-    n = n_speech - done;
+  self->rows_before[n_frames] = n_speech;
+  self->n_frames = n_frames;
+  self->n_added = self->scored_from = self->scored_to = 0;
+}
 
-    const gboolean *wanted = sid_pruning_wanted (self->pruning, &n);
+/* As many of the block's rows as pruning can decide on now. */
+static void
+score_more (GmmScorer *self)
+{
+  const gsize stride = 2 * self->models->parent.dimensions;
+  guint n = self->rows_before[self->n_frames] - self->scored_to;
+  const gboolean *wanted = sid_pruning_wanted (self->pruning, &n);
 
-    if (wanted)
-      (self->top_n ? score_top : score_exactly) (
-          self, self->expanded + 2 * dimensions * done, n, wanted);
-    sid_pruning_add (
-        self->pruning, self->likelihoods, SID_SCORE_BLOCK, n, statistics);
-  }
+  if (wanted)
+    (self->top_n ? score_top : score_exactly) (
+        self, self->expanded + stride * self->scored_to, n, wanted);
+  self->scored_from = self->scored_to;
+  self->scored_to += n;
 }
 
 static void
-finish (gpointer scorer, const gdouble *statistics, guint64 n_speech,
-    gfloat *scores, gfloat *voice)
+accumulate (gpointer scorer, guint n_frames, gdouble *statistics)
 {
-  const GmmScorer *self = scorer;
+  GmmScorer *self = scorer;
+  const guint end = self->rows_before[self->n_added + n_frames];
 
-  for (guint s = 0; s < self->models->parent.n_speakers; s++)
-    scores[s] = statistics[s] / n_speech;
+  for (guint row = self->rows_before[self->n_added], n; row < end; row += n) {
+    if (row == self->scored_to)
+      score_more (self);
+    n = MIN (end, self->scored_to) - row;
+    sid_pruning_add (self->pruning,
+        self->likelihoods + (row - self->scored_from), SID_SCORE_BLOCK, n,
+        statistics);
+  }
+  self->n_added += n_frames;
+}
+
+static void
+finish (gpointer scorer, guint n_windows, const gdouble *statistics,
+    const guint64 *n_speech, gfloat *scores, gfloat *voices)
+{
+  const gsize n_speakers = ((GmmScorer *) scorer)->models->parent.n_speakers;
+
+  for (gsize w = 0; w < n_windows; w++) {
+    for (gsize i = w * n_speakers; i < (w + 1) * n_speakers; i++)
+      scores[i] = statistics[i] / n_speech[w];
+  }
 }
 
 const SidMethod sid_ml_method = { FALSE, sid_ml_train, ml_models_new,
-  models_free, scorer_new, scorer_free, reset, accumulate, finish };
+  models_free, scorer_new, scorer_free, reset, listen, accumulate, finish };
 
 const SidMethod sid_map_method = { FALSE, sid_map_train, map_models_new,
-  models_free, scorer_new, scorer_free, reset, accumulate, finish };
+  models_free, scorer_new, scorer_free, reset, listen, accumulate, finish };

@@ -8,8 +8,9 @@
 
 #include "features/feature-options.h"
 
-/* The most frames in one call of accumulate(). */
-#define SID_SCORE_BLOCK 96
+/* The most frames in one call of listen(), and windows in one of finish(). */
+#define SID_SCORE_BLOCK 120
+#define SID_SCORE_BATCH 12
 
 typedef enum
 {
@@ -97,17 +98,20 @@ typedef struct
   /* Forgets the frames so far. */
   void (*reset) (gpointer scorer);
 
-  /* Adds the next frames' statistics to @statistics. The caller sums those of
-   * any run of frames into a window. What a frame adds must not depend on how
-   * the stream is cut into calls. */
-  void (*accumulate) (gpointer scorer, const gfloat *frames, guint n_frames,
-      gdouble *statistics);
+  /* Takes the next frames, best as many as it can. */
+  void (*listen) (gpointer scorer, const gfloat *frames, guint n_frames);
 
-  /* Turns the @statistics of a window with @n_speech > 0 frames of speech into
-   * each present speaker's score and the @voice vector. The direction of that
-   * vector describes the voice, and the vectors of adjacent windows add. */
-  void (*finish) (gpointer scorer, const gdouble *statistics, guint64 n_speech,
-      gfloat *scores, gfloat *voice);
+  /* Adds the statistics of the next @n_frames of those to @statistics. All are
+   * added before it listens again. The caller sums any run of frames into a
+   * window. What a frame adds must not depend on how the stream is cut. */
+  void (*accumulate) (gpointer scorer, guint n_frames, gdouble *statistics);
+
+  /* Turns the statistics of @n_windows, each with @n_speech > 0 frames of
+   * speech, into each present speaker's score and a voice vector. The arrays
+   * have a row for each window. The direction of a vector describes the voice,
+   * and the vectors of adjacent windows add. */
+  void (*finish) (gpointer scorer, guint n_windows, const gdouble *statistics,
+      const guint64 *n_speech, gfloat *scores, gfloat *voices);
 } SidMethod;
 
 const SidMethod *sid_method_get (SidMethodId id);

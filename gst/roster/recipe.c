@@ -37,21 +37,33 @@ static const struct
   { "speakertrack", { sid_track_options, sid_decision_options } },
 };
 
+/* No constructor does this, so a program that never asks links none of it. */
+static GResource *
+shipped_resource (void)
+{
+  static GResource *resource;
+
+  if (g_once_init_enter (&resource)) {
+    sid_shipped_register_resource ();
+    g_once_init_leave (&resource, sid_shipped_get_resource ());
+  }
+  return resource;
+}
+
 GBytes *
 sid_shipped_data (const gchar *file_name, GError **error)
 {
   g_autofree gchar *path = g_strconcat (RESOURCE_FOLDER, file_name, NULL);
 
   return g_resource_lookup_data (
-      sid_shipped_get_resource (), path, G_RESOURCE_LOOKUP_FLAGS_NONE, error);
+      shipped_resource (), path, G_RESOURCE_LOOKUP_FLAGS_NONE, error);
 }
 
 GStrv
 sid_recipe_list (void)
 {
-  g_auto (GStrv) files =
-      g_resource_enumerate_children (sid_shipped_get_resource (),
-          RESOURCE_FOLDER, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
+  g_auto (GStrv) files = g_resource_enumerate_children (
+      shipped_resource (), RESOURCE_FOLDER, G_RESOURCE_LOOKUP_FLAGS_NONE, NULL);
   GPtrArray *names = g_ptr_array_new ();
 
   for (gchar **file = files; *file; file++) {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tracking/profiles.h"
 #include "base/memory.h"
+#include "kernels/mixture.h"
 #include "kernels/network.h"
 #include "tracking/seat.h"
 
@@ -49,6 +50,8 @@
 /* A log ratio this far below another adds nothing to their sum. */
 #define NEGLIGIBLE_GAP (-16.f)
 
+/* Finite, so that differences with it are too. */
+#define NO_RATIO (-1e30f)
 #define LEAST_GUEST_SPEECH 0.7f
 /* Older speech fades from a profile. */
 #define MEMORY 120.f
@@ -84,6 +87,8 @@ struct _SidProfiles
   Profile all[SID_MAX_PROFILES];
   guint count, n_serials, n_guests;
   gdouble clock;
+  gfloat *ratios; /* scratch, one for each speaker */
+
   /* The common vector is this factor times the sum of all profiles' voices. */
   gfloat common_factor, common_energy;
 };
@@ -104,6 +109,7 @@ sid_profiles_new (
   self->kernels = sid_network_kernels (sid_isa_best ());
   self->layout = *layout;
   self->options = options;
+  self->ratios = sid_floats_new (layout->n_speakers);
   return self;
 }
 
@@ -120,6 +126,7 @@ sid_profiles_free (SidProfiles *self)
 {
   for (guint i = 0; i < self->count; i++)
     profile_clear (&self->all[i]);
+  g_aligned_free (self->ratios);
   g_free (self);
 }
 
@@ -172,26 +179,22 @@ find_gain (const Profile *profile, gfloat energy)
 static void
 rank_speakers (const SidProfiles *self, Profile *profile)
 {
-  gfloat second = -INFINITY, sum = 0;
+  const guint n = self->layout.n_speakers;
+  gfloat *restrict ratios = self->ratios;
 
   profile->best = SID_NOBODY;
-  profile->best_ratio = -INFINITY;
-  for (guint s = 0; s < self->layout.n_speakers; s++) {
-    const gfloat ratio = ratio_for (profile, s);
-
-    second = MAX (second, MIN (ratio, profile->best_ratio));
-    if (ratio > profile->best_ratio) {
-      profile->best = s;
-      profile->best_ratio = ratio;
-    }
-  }
-  for (guint s = 0; s < self->layout.n_speakers; s++) {
-    const gfloat gap = ratio_for (profile, s) - second;
-
-    if (s != profile->best && gap > NEGLIGIBLE_GAP)
-      sum += expf (gap);
-  }
-  profile->other_ratios = second + logf (sum);
+  profile->best_ratio = profile->other_ratios = -INFINITY;
+  if (n == 0)
+    return;
+  for (guint s = 0; s < n; s++)
+    ratios[s] = ratio_for (profile, s);
+  profile->best = sid_best_speaker (ratios, n, SID_NOBODY);
+  profile->best_ratio = ratios[profile->best];
+  ratios[profile->best] = NO_RATIO;
+  for (guint s = n; s < SID_PAD (n); s++)
+    ratios[s] = NO_RATIO;
+  sid_mixture_kernels (sid_isa_best ())
+      ->log_sum_exp (&profile->other_ratios, ratios, 1, SID_PAD (n));
 }
 
 /* The expectation of the common vector, given the mean of all speech. */
@@ -353,6 +356,8 @@ sid_profiles_set_speakers (
     SidProfiles *self, guint n_speakers, const guint *places)
 {
   self->layout.n_speakers = n_speakers;
+  g_aligned_free (self->ratios);
+  self->ratios = sid_floats_new (n_speakers);
   for (guint i = 0; i < self->count; i++) {
     reorder (&self->all[i].mean_rates, n_speakers, places);
     reorder (&self->all[i].rated_seconds, n_speakers, places);

@@ -72,6 +72,15 @@ struct _SidTracker
 
 #define HELD(self, index) (&g_array_index ((self)->held, Step, index))
 
+/* The profiles' constants were fitted with these. */
+void
+sid_tracker_init_decision (SidDecisionOptions *options)
+{
+  sid_options_init (sid_decision_options, options);
+  options->threshold = 0.7;
+  options->stranger_prior = 0.3;
+}
+
 SidTracker *
 sid_tracker_new (SidTurnFunc func, gpointer data)
 {
@@ -80,7 +89,7 @@ sid_tracker_new (SidTurnFunc func, gpointer data)
   self->func = func;
   self->data = data;
   sid_options_init (sid_track_options, &self->options);
-  sid_options_init (sid_decision_options, &self->decision);
+  sid_tracker_init_decision (&self->decision);
   self->held = g_array_new (FALSE, FALSE, sizeof (Step));
   self->now = self->released = self->last_speech = NEVER;
   return self;
@@ -341,21 +350,6 @@ sid_tracker_finish (SidTracker *self)
   self->now = self->released = self->last_speech = NEVER;
 }
 
-/* For each of @names, its index in @among, or SID_NOBODY. */
-static guint *
-find_places (const gchar *const *names, const gchar *const *among)
-{
-  g_autoptr (GHashTable) indices = g_hash_table_new (g_str_hash, g_str_equal);
-  guint *places = g_new (guint, g_strv_length ((GStrv) names) + 1);
-
-  for (guint i = 0; among[i]; i++)
-    g_hash_table_insert (
-        indices, (gpointer) among[i], GUINT_TO_POINTER (i + 1));
-  for (guint i = 0; names[i]; i++)
-    places[i] = GPOINTER_TO_UINT (g_hash_table_lookup (indices, names[i])) - 1;
-  return places;
-}
-
 /* Returns FALSE if the speaker has left the list, and is a guest now. */
 static gboolean
 renumber (SidIdentity *identity, const guint *new_places)
@@ -370,8 +364,8 @@ static void
 carry_over (SidTracker *self, guint n_speakers, const gchar *const *speakers)
 {
   const gchar *const *old = (const gchar *const *) self->speakers;
-  g_autofree guint *old_places = find_places (speakers, old);
-  g_autofree guint *new_places = find_places (old, speakers);
+  g_autofree guint *old_places = sid_find_places (speakers, old);
+  g_autofree guint *new_places = sid_find_places (old, speakers);
   SidIdentity current = self->turn.identity;
 
   while (self->n_settled < self->held->len)

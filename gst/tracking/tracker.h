@@ -19,6 +19,9 @@ extern const SidOption sid_track_options[];
 typedef void (*SidTurnFunc) (
     const SidTurn *turn, guint64 from, guint64 to, gpointer data);
 
+/* The defaults for turns, which differ from those for single clips. */
+void sid_tracker_init_decision (SidDecisionOptions *options);
+
 typedef struct _SidTracker SidTracker;
 
 SidTracker *sid_tracker_new (SidTurnFunc func, gpointer data);

@@ -11,21 +11,10 @@
 #define ROOT_ITERATIONS 30
 #define ROOT_TOLERANCE 1e-4
 
-/* Finding the instruction set reads the environment, so it is done once. */
-static SidIsa
-isa (void)
-{
-  static gsize known;
-
-  if (g_once_init_enter (&known))
-    g_once_init_leave (&known, sid_isa_best () + 1);
-  return known - 1;
-}
-
 const SidNetworkKernels *
 sid_vectors (void)
 {
-  return sid_network_kernels (isa ());
+  return sid_network_kernels (sid_isa_best ());
 }
 
 gfloat
@@ -41,7 +30,7 @@ sid_normalise (gfloat *vector, gsize n)
 void
 sid_softmax (gfloat *total, gfloat *values, guint n)
 {
-  sid_mixture_kernels (isa ())->softmax (total, values, 1, n);
+  sid_mixture_kernels (sid_isa_best ())->softmax (total, values, 1, n);
 }
 
 void
@@ -49,18 +38,19 @@ sid_multiply (gfloat *out, const gfloat *left, const gfloat *right, guint rows,
     guint inner, guint columns)
 {
   for (gsize first = 0; first < inner; first += OUTER_BLOCK) {
-    sid_matrix_kernels (isa ())->multiply (&(SidProduct){ .rows = rows,
-        .inner = MIN (OUTER_BLOCK, inner - first),
-        .columns = columns,
-        .left = left + first,
-        .left_stride = inner,
-        .left_step = 1,
-        .right = right + first * columns,
-        .right_stride = columns,
-        .start = first > 0 ? out : NULL,
-        .start_stride = columns,
-        .out = out,
-        .out_stride = columns });
+    sid_matrix_kernels (sid_isa_best ())
+        ->multiply (&(SidProduct){ .rows = rows,
+            .inner = MIN (OUTER_BLOCK, inner - first),
+            .columns = columns,
+            .left = left + first,
+            .left_stride = inner,
+            .left_step = 1,
+            .right = right + first * columns,
+            .right_stride = columns,
+            .start = first > 0 ? out : NULL,
+            .start_stride = columns,
+            .out = out,
+            .out_stride = columns });
   }
 }
 
@@ -69,18 +59,19 @@ sid_add_outer_products (gfloat *out, const gfloat *left, guint left_columns,
     const gfloat *right, guint right_columns, guint rows)
 {
   for (gsize first = 0; first < rows; first += OUTER_BLOCK) {
-    sid_matrix_kernels (isa ())->multiply (&(SidProduct){ .rows = left_columns,
-        .inner = MIN (OUTER_BLOCK, rows - first),
-        .columns = right_columns,
-        .left = left + first * left_columns,
-        .left_stride = 1,
-        .left_step = left_columns,
-        .right = right + first * right_columns,
-        .right_stride = right_columns,
-        .start = out,
-        .start_stride = right_columns,
-        .out = out,
-        .out_stride = right_columns });
+    sid_matrix_kernels (sid_isa_best ())
+        ->multiply (&(SidProduct){ .rows = left_columns,
+            .inner = MIN (OUTER_BLOCK, rows - first),
+            .columns = right_columns,
+            .left = left + first * left_columns,
+            .left_stride = 1,
+            .left_step = left_columns,
+            .right = right + first * right_columns,
+            .right_stride = right_columns,
+            .start = out,
+            .start_stride = right_columns,
+            .out = out,
+            .out_stride = right_columns });
   }
 }
 
@@ -140,31 +131,13 @@ sid_panels_clear (SidPanels *panels)
   g_clear_pointer (&panels->values, g_aligned_free);
 }
 
-static guint
-panel_width (const SidPanels *panels, gsize first_column)
-{
-  return MIN (SID_PANEL, panels->columns - first_column);
-}
-
-void
-sid_panels_get (const SidPanels *panels, gfloat *matrix)
-{
-  for (gsize c = 0; c < panels->columns; c++) {
-    const gsize first = c - c % SID_PANEL, width = panel_width (panels, first);
-
-    for (gsize i = 0; i < panels->inner; i++)
-      matrix[i * panels->columns + c] =
-          panels->values[first * panels->inner + i * width + c - first];
-  }
-}
-
 void
 sid_panels_set (SidPanels *panels, const gfloat *matrix)
 {
   gfloat *to = panels->values;
 
   for (gsize first = 0; first < panels->columns; first += SID_PANEL) {
-    const guint width = panel_width (panels, first);
+    const guint width = sid_panel_width (panels->columns, first);
 
     for (gsize i = 0; i < panels->inner; i++, to += width)
       memcpy (to, matrix + i * panels->columns + first, width * sizeof *to);
@@ -172,23 +145,12 @@ sid_panels_set (SidPanels *panels, const gfloat *matrix)
 }
 
 void
-sid_panels_set_column (SidPanels *panels, guint column, const gfloat *values)
-{
-  const gsize first = column - column % SID_PANEL,
-              width = panel_width (panels, first);
-  gfloat *to = panels->values + first * panels->inner + column % SID_PANEL;
-
-  for (gsize i = 0; i < panels->inner; i++)
-    to[i * width] = values[i];
-}
-
-void
 sid_panels_set_transposed (SidPanels *panels, const gfloat *matrix)
 {
   for (gsize first = 0; first < panels->columns; first += SID_PANEL)
     sid_transpose (panels->values + first * panels->inner,
-        matrix + first * panels->inner, panel_width (panels, first),
-        panels->inner);
+        matrix + first * panels->inner,
+        sid_panel_width (panels->columns, first), panels->inner);
 }
 
 void
@@ -196,18 +158,19 @@ sid_panels_multiply (const SidPanels *panels, gfloat *out, const gfloat *left,
     guint rows, const gfloat *bias)
 {
   for (gsize first = 0; first < panels->columns; first += SID_PANEL) {
-    const guint width = panel_width (panels, first);
+    const guint width = sid_panel_width (panels->columns, first);
 
-    sid_matrix_kernels (isa ())->multiply (&(SidProduct){ .rows = rows,
-        .inner = panels->inner,
-        .columns = width,
-        .left = left,
-        .left_stride = panels->inner,
-        .left_step = 1,
-        .right = panels->values + first * panels->inner,
-        .right_stride = width,
-        .start = bias ? bias + first : NULL,
-        .out = out + first,
-        .out_stride = panels->columns });
+    sid_matrix_kernels (sid_isa_best ())
+        ->multiply (&(SidProduct){ .rows = rows,
+            .inner = panels->inner,
+            .columns = width,
+            .left = left,
+            .left_stride = panels->inner,
+            .left_step = 1,
+            .right = panels->values + first * panels->inner,
+            .right_stride = width,
+            .start = bias ? bias + first : NULL,
+            .out = out + first,
+            .out_stride = panels->columns });
   }
 }

@@ -39,10 +39,8 @@ typedef struct
 void sid_panels_init (SidPanels *panels, guint inner, guint columns);
 void sid_panels_clear (SidPanels *panels);
 
-void sid_panels_get (const SidPanels *panels, gfloat *matrix);
 void sid_panels_set (SidPanels *panels, const gfloat *matrix);
-void sid_panels_set_column (
-    SidPanels *panels, guint column, const gfloat *values);
+
 void sid_panels_set_transposed (SidPanels *panels, const gfloat *matrix);
 
 /* out = left * panels, plus @bias in every row unless it is NULL. */

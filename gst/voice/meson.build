@@ -1,5 +1,6 @@
 engine_sources += files(
   'algebra.c',
+  'compact.c',
   'corpus.c',
   'learner.c',
   'model.c',

@@ -32,8 +32,8 @@ sid_voice_model_new (SidNetwork *network, guint n_cohort)
   self->network = network;
   self->size = network->n_pooled;
   self->centre = sid_floats_new (self->size);
-  sid_panels_init (&self->whitening, self->size, self->size);
-  sid_panels_init (&self->cohort, self->size, n_cohort);
+  sid_compact_init (&self->whitening, self->size, self->size);
+  sid_compact_init (&self->cohort, self->size, n_cohort);
   return self;
 }
 
@@ -42,18 +42,18 @@ sid_voice_model_free (SidVoiceModel *self)
 {
   sid_network_free (self->network);
   g_aligned_free (self->centre);
-  sid_panels_clear (&self->whitening);
-  sid_panels_clear (&self->cohort);
+  sid_compact_clear (&self->whitening);
+  sid_compact_clear (&self->cohort);
   g_free (self);
 }
 
 static GVariant *
-panels_to_variant (const SidPanels *panels)
+matrix_to_variant (const SidCompact *compact)
 {
-  const gsize n = (gsize) panels->inner * panels->columns;
+  const gsize n = (gsize) compact->inner * compact->columns;
   g_autoptr (SidFloats) matrix = sid_floats_new (n);
 
-  sid_panels_get (panels, matrix);
+  sid_compact_get (compact, matrix);
   return sid_variant_new_floats (matrix, n);
 }
 
@@ -71,8 +71,8 @@ sid_voice_model_to_variant (const SidVoiceModel *self, const gfloat *weights)
         G_VARIANT_TYPE ("(uuuuuu)"), shapes, network->n_layers, sizeof *shapes),
     [STORED_WEIGHTS] = sid_variant_new_floats (weights, network->n_weights),
     [STORED_CENTRE] = sid_variant_new_floats (self->centre, self->size),
-    [STORED_WHITENING] = panels_to_variant (&self->whitening),
-    [STORED_COHORT] = panels_to_variant (&self->cohort),
+    [STORED_WHITENING] = matrix_to_variant (&self->whitening),
+    [STORED_COHORT] = matrix_to_variant (&self->cohort),
     [STORED_CALIBRATION] =
         sid_variant_new_floats (self->calibration, SID_N_TERMS),
   };
@@ -117,8 +117,8 @@ read_version_1 (GVariant *stored, guint dimensions)
 
   sid_network_set_weights (self->network, weights);
   memcpy (self->centre, centre, size * sizeof *centre);
-  sid_panels_set (&self->whitening, whitening);
-  sid_panels_set (&self->cohort, cohort);
+  sid_compact_set (&self->whitening, whitening);
+  sid_compact_set (&self->cohort, cohort);
   memcpy (self->calibration, calibration, sizeof self->calibration);
   return self;
 }
@@ -146,25 +146,36 @@ sid_voice_model_from_variant (
 
 void
 sid_voice_model_whiten (
-    const SidVoiceModel *self, gfloat *roots, gfloat *vector)
+    const SidVoiceModel *self, gfloat *roots, gfloat *vectors, guint n)
 {
-  sid_vectors ()->blend (roots, 1, roots, -1, self->centre, self->size);
-  sid_panels_multiply (&self->whitening, vector, roots, 1, NULL);
-  sid_normalise (vector, self->size);
+  const gsize size = self->size;
+
+  for (gfloat *row = roots; row < roots + n * size; row += size)
+    sid_vectors ()->blend (row, 1, row, -1, self->centre, size);
+  sid_compact_multiply (&self->whitening, vectors, roots, n);
+  for (gsize i = 0; i < n; i++)
+    sid_normalise (vectors + i * size, size);
 }
 
-SidVoiceTraits
-sid_voice_model_traits (const SidVoiceModel *self, const gfloat *vector,
-    gdouble seconds, gdouble most)
+void
+sid_voice_model_traits (const SidVoiceModel *self, SidVoiceTraits *traits,
+    const gfloat *vectors, const gdouble *seconds, guint n, gdouble most)
 {
-  const guint n = self->cohort.columns;
+  const gsize n_cohort = self->cohort.columns,
+              batch = SID_MAX_COHORT / n_cohort;
   gfloat cosines[SID_MAX_COHORT], total;
 
-  sid_panels_multiply (&self->cohort, cosines, vector, 1, NULL);
-  sid_vectors ()->blend (cosines, CROWD_SHARPNESS, cosines, 0, cosines, n);
-  sid_softmax (&total, cosines, n);
-  return (SidVoiceTraits){ (total - logf (n)) / CROWD_SHARPNESS,
-    1 / sqrt (1 + MIN (seconds, most)) };
+  for (gsize i = 0; i < n; i++) {
+    gfloat *row = cosines + i % batch * n_cohort;
+
+    if (i % batch == 0)
+      sid_compact_multiply (
+          &self->cohort, cosines, vectors + i * self->size, MIN (batch, n - i));
+    sid_vectors ()->blend (row, CROWD_SHARPNESS, row, 0, row, n_cohort);
+    sid_softmax (&total, row, n_cohort);
+    traits[i] = (SidVoiceTraits){ (total - logf (n_cohort)) / CROWD_SHARPNESS,
+      1 / sqrt (1 + MIN (seconds[i], most)) };
+  }
 }
 
 void

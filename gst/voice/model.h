@@ -4,6 +4,7 @@
  * calibration that turns cosines into likelihood ratios. */
 #pragma once
 
+#include "voice/compact.h"
 #include "voice/pool.h"
 
 /* A log-likelihood ratio is the sum over evidence i and length j of
@@ -49,8 +50,8 @@ typedef struct
   SidNetwork *network;
   guint size; /* of a voice vector: the network's n_pooled */
   gfloat *centre; /* of the roots */
-  SidPanels whitening; /* size x size */
-  SidPanels cohort; /* a unit vector in each column */
+  SidCompact whitening; /* size x size */
+  SidCompact cohort; /* a unit vector in each column */
   gfloat calibration[SID_N_TERMS];
 } SidVoiceModel;
 
@@ -64,14 +65,14 @@ GVariant *sid_voice_model_to_variant (
 SidVoiceModel *sid_voice_model_from_variant (
     GVariant *variant, guint dimensions, GError **error);
 
-/* The unit vector for @roots, which are used up. */
+/* The unit vectors for @n rows of @roots, which are used up. */
 void sid_voice_model_whiten (
-    const SidVoiceModel *model, gfloat *roots, gfloat *vector);
+    const SidVoiceModel *model, gfloat *roots, gfloat *vectors, guint n);
 
-/* For a unit @vector from so many @seconds of speech, which count up to @most.
- */
-SidVoiceTraits sid_voice_model_traits (const SidVoiceModel *model,
-    const gfloat *vector, gdouble seconds, gdouble most);
+/* For @n unit @vectors, each from so many @seconds of speech, which count up to
+ * @most. */
+void sid_voice_model_traits (const SidVoiceModel *model, SidVoiceTraits *traits,
+    const gfloat *vectors, const gdouble *seconds, guint n, gdouble most);
 
 /* The SID_N_TERMS numbers that the calibration weighs. */
 void sid_voice_terms (

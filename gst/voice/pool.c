@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "voice/pool.h"
+#include "models/method.h"
 #include "features/feature-options.h"
 
 #include <math.h>
 
-#define BLOCK_STRIDES 24
 /* The network's output describes the frames before it, so it counts for this
  * many frames after the last that was speech. */
 #define HANGOVER_FRAMES 20
@@ -15,7 +15,8 @@ struct _SidPool
   SidLeveller leveller;
   guint waiting; /* frames in the input map */
   guint hangover; /* frames that still count */
-  gboolean counts[BLOCK_STRIDES]; /* for each output frame */
+  guint added; /* input frames of the last pass */
+  gboolean counts[SID_SCORE_BLOCK + 1]; /* for each output frame */
 };
 
 SidPool *
@@ -23,7 +24,8 @@ sid_pool_new (const SidNetwork *network)
 {
   SidPool *self = g_new0 (SidPool, 1);
 
-  self->pass = sid_pass_new (network, 1, BLOCK_STRIDES * network->stride);
+  self->pass = sid_pass_new (network, 1,
+      ((SID_SCORE_BLOCK - 1) / network->stride + 2) * network->stride);
   return self;
 }
 
@@ -60,19 +62,14 @@ add_frame (const SidPass *pass, guint frame, gdouble *statistics)
 }
 
 static void
-run_whole_strides (SidPool *self, gdouble *statistics)
+run_whole_strides (SidPool *self)
 {
   SidPass *pass = self->pass;
-  const guint outputs = self->waiting / pass->network->stride,
-              used = outputs * pass->network->stride;
+  const guint used = self->waiting - self->waiting % pass->network->stride;
 
-  if (outputs == 0)
+  if (used == 0)
     return;
   sid_pass_forward (pass, used);
-  for (guint f = 0; f < outputs; f++) {
-    if (self->counts[f])
-      add_frame (pass, f, statistics);
-  }
   sid_pass_advance (pass, used);
   self->waiting -= used;
   for (guint f = 0; f < self->waiting; f++)
@@ -82,12 +79,12 @@ run_whole_strides (SidPool *self, gdouble *statistics)
 }
 
 void
-sid_pool_push (
-    SidPool *self, const gfloat *frames, gsize n_frames, gdouble *statistics)
+sid_pool_listen (SidPool *self, const gfloat *frames, guint n_frames)
 {
   const SidNetwork *network = self->pass->network;
   const guint bands = network->maps[0].bands;
 
+  self->added = self->waiting;
   for (gsize f = 0; f < n_frames; f++) {
     const gfloat *frame = frames + f * SID_FRAME_FLOATS (bands);
 
@@ -97,11 +94,22 @@ sid_pool_push (
       self->hangover = HANGOVER_FRAMES;
     else if (self->hangover > 0)
       self->hangover--;
-    self->counts[self->waiting / network->stride] = self->hangover > 0;
-    if (++self->waiting == self->pass->capacity)
-      run_whole_strides (self, statistics);
+    self->counts[self->waiting++ / network->stride] = self->hangover > 0;
   }
-  run_whole_strides (self, statistics);
+  run_whole_strides (self);
+}
+
+void
+sid_pool_accumulate (SidPool *self, guint n_frames, gdouble *statistics)
+{
+  const guint stride = self->pass->network->stride;
+
+  for (guint f = self->added / stride; f < (self->added + n_frames) / stride;
+       f++) {
+    if (self->counts[f])
+      add_frame (self->pass, f, statistics);
+  }
+  self->added += n_frames;
 }
 
 gboolean
@@ -130,7 +138,13 @@ sid_pool_summarise (
       g_new0 (gdouble, SID_POOL_STATISTICS (network));
 
   sid_pool_reset (self);
-  sid_pool_push (self, frames, n_frames, statistics);
+  for (gsize done = 0; done < n_frames; done += SID_SCORE_BLOCK) {
+    const guint n = MIN (SID_SCORE_BLOCK, n_frames - done);
+
+    sid_pool_listen (
+        self, frames + done * SID_FRAME_FLOATS (network->maps[0].bands), n);
+    sid_pool_accumulate (self, n, statistics);
+  }
   if (!sid_pool_roots (network, statistics, roots))
     return 0;
   return sid_frames_count_speech (frames, n_frames, network->maps[0].bands);

@@ -14,10 +14,12 @@ SidPool *sid_pool_new (const SidNetwork *network);
 void sid_pool_free (SidPool *pool);
 void sid_pool_reset (SidPool *pool);
 
-/* Adds to @statistics. Frames short of a whole stride wait for the next call.
- */
-void sid_pool_push (
-    SidPool *pool, const gfloat *frames, gsize n_frames, gdouble *statistics);
+/* Runs the network on at most SID_SCORE_BLOCK frames. Those short of a whole
+ * stride wait for the next call. */
+void sid_pool_listen (SidPool *pool, const gfloat *frames, guint n_frames);
+
+/* Adds the strides that end within the next @n_frames of those. */
+void sid_pool_accumulate (SidPool *pool, guint n_frames, gdouble *statistics);
 
 /* The square roots of the means, which vary more evenly than the means do.
  * Returns FALSE if nothing was summed. */

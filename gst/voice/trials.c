@@ -97,7 +97,7 @@ hear (Round *round, SidSource source, gdouble least_seconds,
       round->speed, MIN (length, source.length), roots);
 
   if (seconds > 0)
-    sid_voice_model_whiten (model, roots, vector);
+    sid_voice_model_whiten (model, roots, vector, 1);
   return seconds;
 }
 
@@ -118,8 +118,8 @@ enroll (Round *round, guint index)
   const gdouble seconds =
       hear (round, source, least, SID_LONGEST_ENROLMENT, vector);
 
-  round->traits[index] =
-      sid_voice_model_traits (model, vector, seconds, SID_LONGEST_ENROLMENT);
+  sid_voice_model_traits (
+      model, &round->traits[index], vector, &seconds, 1, SID_LONGEST_ENROLMENT);
 }
 
 static void
@@ -149,8 +149,10 @@ test (Round *round, guint index, GArray *trials)
   if (seconds == 0)
     return;
 
-  const SidVoiceTraits traits =
-      sid_voice_model_traits (model, vector, seconds, SID_LONGEST_TEST);
+  SidVoiceTraits traits;
+
+  sid_voice_model_traits (
+      model, &traits, vector, &seconds, 1, SID_LONGEST_TEST);
 
   for (gsize person = 0; person < fitting->held_out; person++) {
     Trial trial = { .same = person == index };

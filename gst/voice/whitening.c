@@ -101,7 +101,7 @@ set_whitening (SidVoiceModel *model, gfloat *scatter)
   for (gsize i = 0; i < size; i++)
     sid_vectors ()->blend (
         scatter + i * size, factors[i], scatter + i * size, 0, factors, size);
-  sid_panels_set (&model->whitening, scatter);
+  sid_compact_set (&model->whitening, scatter);
 }
 
 /* The first voices are the speakers at their own speed, and then the nearest.
@@ -109,15 +109,16 @@ set_whitening (SidVoiceModel *model, gfloat *scatter)
 static void
 set_cohort (SidVoiceModel *model, const Survey *survey)
 {
-  g_autoptr (SidFloats) roots = sid_floats_new (model->size);
-  g_autoptr (SidFloats) vector = sid_floats_new (model->size);
+  const gsize size = model->size, n = model->cohort.columns;
+  g_autoptr (SidFloats) roots = sid_floats_new (n * size);
+  g_autoptr (SidFloats) vectors = sid_floats_new (n * size);
 
-  for (guint i = 0; i < model->cohort.columns; i++) {
-    memcpy (roots, survey->means + (gsize) (i % survey->n_voices) * model->size,
-        model->size * sizeof (gfloat));
-    sid_voice_model_whiten (model, roots, vector);
-    sid_panels_set_column (&model->cohort, i, vector);
-  }
+  for (gsize i = 0; i < n; i++)
+    memcpy (roots + i * size, survey->means + i % survey->n_voices * size,
+        size * sizeof (gfloat));
+  sid_voice_model_whiten (model, roots, vectors, n);
+  sid_transpose (roots, vectors, n, size);
+  sid_compact_set (&model->cohort, roots);
 }
 
 void

@@ -49,8 +49,8 @@ build (GstBin *pipeline, Job *const *current, gpointer data, GError **error)
       add_speakerid (pipeline, asker->arguments, asker->n_clips, error);
 
   if (bin)
-    g_object_set (
-        bin, "track", FALSE, "window", 0.0, "post-messages", TRUE, NULL);
+    g_object_set (bin, "track", FALSE, "batch", TRUE, "window", 0.0,
+        "post-messages", TRUE, NULL);
   return bin;
 }
 

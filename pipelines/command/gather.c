@@ -185,6 +185,7 @@ build (GstBin *pipeline, Job *const *current, gpointer data, GError **error)
   if (!capture)
     return NULL;
   gst_bin_add (pipeline, capture);
+  gst_speaker_capture_set_beams (capture, "batch", "true");
   g_object_set (enroll, "post-messages", FALSE, NULL);
   gst_gmm_enroll_set_collector (
       GST_GMM_ENROLL (enroll), collect, (gpointer) current);

@@ -10,6 +10,7 @@
 
 /* Taggers append this much to a WAV file without mending its header. */
 #define TRAILING_TAG_BYTES 4096
+#define QUEUED_PACKETS 500
 
 /* Some kinds of file get a fixed parser. Finding a decoder for a WAV file takes
  * longer than identifying a short clip, and within decodebin, sfdec and
@@ -133,6 +134,20 @@ link_audio (GstElement *reader, GstPad *pad, gpointer data)
       pad, ((Source *) data)->consumer, GST_PAD_LINK_CHECK_HIERARCHY);
 }
 
+/* With decodebin's queues of five packets, switching threads takes a fifth of
+ * the time that decoding does. */
+static void
+tune_decoder (
+    GstBin *reader, GstBin *parent, GstElement *element, gpointer data)
+{
+  const gchar *type = G_OBJECT_TYPE_NAME (element);
+
+  if (g_str_equal (type, "GstDecodeBin"))
+    g_object_set (element, "max-size-buffers", QUEUED_PACKETS, NULL);
+  else if (g_str_equal (type, "GstMultiQueue"))
+    gst_speaker_make_queue_patient (element);
+}
+
 static void
 set_idle (GstElement *element, gboolean idle)
 {
@@ -155,6 +170,8 @@ make_reader (Source *self, Reader reader, GError **error)
         FALSE, NULL);
     g_signal_connect (
         self->readers[reader], "pad-added", G_CALLBACK (link_audio), self);
+    g_signal_connect (self->readers[reader], "deep-element-added",
+        G_CALLBACK (tune_decoder), NULL);
   }
   return self->readers[reader] != NULL;
 }

@@ -18,6 +18,8 @@
 
 /* Seconds. Nobody waits for a recording, so its turns get the benefit. */
 #define FILE_LATENCY "120"
+/* Beside so many seconds of latency, the wait for a batch does not matter. */
+#define PATIENT_LATENCY 10
 
 typedef struct
 {
@@ -178,7 +180,8 @@ build (GstBin *pipeline, Job *const *current, gpointer data, GError **error)
     return NULL;
   g_object_set (bin, "latency", self->options.latency, "max-pause",
       self->options.max_pause, "guests",
-      self->guests || !self->arguments.roster, NULL);
+      self->guests || !self->arguments.roster, "batch",
+      self->options.latency >= PATIENT_LATENCY, NULL);
   if (!self->format->is_page)
     return bin;
 

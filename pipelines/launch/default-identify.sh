@@ -7,5 +7,5 @@ exec gst-launch-1.0 -m \
   audioresample ! \
   ffbank features=mel bands=64 spectrum=power frame-length=0.032 pre-emphasis=0.97 \
   low-frequency=50 high-frequency=7600 deltas=0 detect-speech=true ! \
-  gmmscore roster="$1" stranger-prior=0 threshold=0.85 ! \
+  gmmscore roster="$1" ! \
   fakesink

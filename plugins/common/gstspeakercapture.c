@@ -7,6 +7,7 @@
 #include "base/error.h"
 
 #define MARK_III_CHANNELS 64
+#define NAP_MICROSECONDS 1000
 
 /* Fixed once made, or else the streaming thread's. */
 struct _GstSpeakerCapture
@@ -275,15 +276,31 @@ gst_speaker_capture_new_mono (
   return make (blank, channels, array, TRUE, error);
 }
 
+/* A thread that waits in a queue is woken for every buffer and event, which
+ * costs its neighbour more than they do. One that naps first finds a batch. */
+static void
+nap (GstElement *queue, gpointer data)
+{
+  g_usleep (NAP_MICROSECONDS);
+}
+
+void
+gst_speaker_make_queue_patient (GstElement *queue)
+{
+  g_signal_connect (queue, "underrun", G_CALLBACK (nap), NULL);
+  g_signal_connect (queue, "overrun", G_CALLBACK (nap), NULL);
+}
+
 static GstElement *
 add_queue (GstSpeakerCapture *self, GError **error)
 {
   GstElement *queue = gst_speaker_add_element (GST_BIN (self), "queue", error);
 
-  /* Deep enough that a thread seldom has to be woken. */
-  if (queue)
-    g_object_set (queue, "max-size-time", 10 * GST_SECOND, "max-size-buffers",
-        0, "silent", TRUE, NULL);
+  if (!queue)
+    return NULL;
+  g_object_set (
+      queue, "max-size-time", 30 * GST_SECOND, "max-size-buffers", 0, NULL);
+  gst_speaker_make_queue_patient (queue);
   return queue;
 }
 
@@ -314,6 +331,22 @@ gst_speaker_capture_add_threads (GstElement *capture, GError **error)
   return gst_element_link_many (
              self->beams[0], after_beam, GST_PAD_PARENT (resampler), NULL) &&
       gst_element_link (GST_PAD_PARENT (features), after_features);
+}
+
+void
+gst_speaker_capture_set_beams (
+    GstElement *capture, const gchar *property, const gchar *value)
+{
+  const GstSpeakerCapture *self = GST_SPEAKER_CAPTURE (capture);
+
+  for (guint i = 0; i < self->n_microphones; i++)
+    gst_util_set_object_arg (G_OBJECT (self->beams[i]), property, value);
+}
+
+gboolean
+gst_speaker_capture_is_as_new (GstElement *capture)
+{
+  return !GST_SPEAKER_CAPTURE (capture)->converter;
 }
 
 void

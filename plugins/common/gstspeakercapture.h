@@ -27,6 +27,17 @@ GstElement *gst_speaker_capture_new_mono (
  * microphones have anyway. Call it in NULL. */
 gboolean gst_speaker_capture_add_threads (GstElement *capture, GError **error);
 
+/* Has the threads of a queue or multiqueue wake each other far less often, for
+ * up to a millisecond of delay. */
+void gst_speaker_make_queue_patient (GstElement *queue);
+
+/* Sets a property of each gccphatbeam. */
+void gst_speaker_capture_set_beams (
+    GstElement *capture, const gchar *property, const gchar *value);
+
+/* FALSE once a stream has needed converters, which may not suit the next. */
+gboolean gst_speaker_capture_is_as_new (GstElement *capture);
+
 /* Links a microphone's features to @element, a sibling of @capture. */
 void gst_speaker_capture_link (
     GstElement *capture, guint microphone, GstElement *element);

@@ -315,14 +315,11 @@ static gboolean
 take_gap (GstSpeakerFilter *self, GstEvent *event)
 {
   GstSpeakerFilterPrivate *priv = private_of (self);
-  GstClockTime start, duration;
+  GstClockTime end;
 
   if (!priv->input_caps || priv->failed)
     return FALSE;
-  gst_event_parse_gap (event, &start, &duration);
-
-  const GstClockTime end =
-      start + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0);
+  gst_speaker_parse_gap (event, &end);
 
   if (end > gst_speaker_filter_time_at (self, priv->position))
     move_to (self, end, DISCONT_TOLERANCE);
@@ -383,7 +380,7 @@ gst_speaker_filter_sink_event (GstPad *pad, GstObject *parent, GstEvent *event)
     gst_event_unref (event);
     return TRUE;
   }
-  return gst_pad_event_default (pad, parent, event);
+  return gst_pad_push_event (priv->srcpad, event);
 }
 
 static gboolean

@@ -142,12 +142,16 @@ gst_speaker_candidates_spec (void)
 }
 
 guint
-gst_speaker_install_naming_options (GObjectClass *klass, guint first_id)
+gst_speaker_install_naming_options (
+    GObjectClass *klass, const SidDecisionOptions *defaults, guint first_id)
 {
   for (const SidOption *option = sid_decision_options; option->name; option++) {
+    SidOption own = *option;
+
+    own.initial = sid_option_get (option, defaults);
     if (!g_str_has_prefix (option->name, "post-"))
       g_object_class_install_property (klass, first_id++,
-          describe_option (klass, option, GST_SPEAKER_PARAM_PLAYING));
+          describe_option (klass, &own, GST_SPEAKER_PARAM_PLAYING));
   }
   return first_id;
 }

@@ -4,7 +4,7 @@
 
 #include <gst/gst.h>
 
-#include "base/options.h"
+#include "decisions/decision.h"
 
 #define GST_SPEAKER_PARAM_READY \
   (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
@@ -35,4 +35,5 @@ GParamSpec *gst_speaker_candidates_spec (void);
 
 /* Installs those decision options that say who gets a name: closed-set,
  * threshold, stranger-prior and min-speech. Returns the first free id. */
-guint gst_speaker_install_naming_options (GObjectClass *klass, guint first_id);
+guint gst_speaker_install_naming_options (
+    GObjectClass *klass, const SidDecisionOptions *defaults, guint first_id);

@@ -84,22 +84,6 @@ gst_speaker_scores_extract (
       gst_buffer_extract (buffer, 0, scores, size) == size;
 }
 
-static void
-set_scores (GstStructure *structure, const SidScores *scores, guint n_speakers)
-{
-  GValue array = G_VALUE_INIT;
-
-  gst_value_array_init (&array, n_speakers);
-  for (guint s = 0; s < n_speakers; s++) {
-    GValue score = G_VALUE_INIT;
-
-    g_value_set_double (
-        g_value_init (&score, G_TYPE_DOUBLE), scores->values[s]);
-    gst_value_array_append_and_take_value (&array, &score);
-  }
-  gst_structure_take_value (structure, "scores", &array);
-}
-
 void
 gst_speaker_scores_post (gpointer element, const GstSpeakerScoresInfo *info,
     const SidDecisionOptions *options, const GstSegment *segment,
@@ -135,7 +119,8 @@ gst_speaker_scores_post (gpointer element, const GstSpeakerScoresInfo *info,
         (gdouble) scores->values[decision.runner_up], NULL);
   if (decision.best != SID_NOBODY) {
     set_speakers (structure, info);
-    set_scores (structure, scores, info->layout.n_speakers);
+    gst_speaker_structure_set_doubles (
+        structure, "scores", scores->values, info->layout.n_speakers, 1);
   }
   gst_speaker_post (element, structure);
 }

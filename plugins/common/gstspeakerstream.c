@@ -49,8 +49,25 @@ gst_speaker_structure_new_timed (const gchar *name, const GstSegment *segment,
       "stream-time", G_TYPE_UINT64,
       gst_segment_to_stream_time (segment, GST_FORMAT_TIME, inside),
       "running-time", G_TYPE_UINT64,
-      gst_segment_to_running_time (segment, GST_FORMAT_TIME, inside),
-      "duration", G_TYPE_UINT64, duration, NULL);
+      gst_speaker_running_time (segment, timestamp), "duration", G_TYPE_UINT64,
+      duration, NULL);
+}
+
+void
+gst_speaker_structure_set_doubles (GstStructure *structure, const gchar *field,
+    const gfloat *values, guint n, gdouble scale)
+{
+  GValue array = G_VALUE_INIT;
+
+  gst_value_array_init (&array, n);
+  for (guint i = 0; i < n; i++) {
+    GValue value = G_VALUE_INIT;
+
+    g_value_set_double (
+        g_value_init (&value, G_TYPE_DOUBLE), scale * values[i]);
+    gst_value_array_append_and_take_value (&array, &value);
+  }
+  gst_structure_take_value (structure, field, &array);
 }
 
 void
@@ -106,4 +123,29 @@ gst_speaker_query_latency (
   gst_query_set_latency (query, live, minimum + latency,
       GST_CLOCK_TIME_IS_VALID (maximum) ? maximum + latency : maximum);
   return TRUE;
+}
+
+GstClockTime
+gst_speaker_buffer_end (GstBuffer *buffer)
+{
+  return GST_BUFFER_PTS (buffer) +
+      (GST_BUFFER_DURATION_IS_VALID (buffer) ? GST_BUFFER_DURATION (buffer)
+                                             : 0);
+}
+
+GstClockTime
+gst_speaker_parse_gap (GstEvent *event, GstClockTime *end)
+{
+  GstClockTime start, duration;
+
+  gst_event_parse_gap (event, &start, &duration);
+  *end = start + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0);
+  return start;
+}
+
+GstClockTime
+gst_speaker_running_time (const GstSegment *segment, GstClockTime time)
+{
+  return gst_segment_to_running_time (
+      segment, GST_FORMAT_TIME, CLAMP (time, segment->start, segment->stop));
 }

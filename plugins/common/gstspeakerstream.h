@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The events, messages and errors that the elements have in common. */
+/* The events, times, messages and errors that the elements have in common. */
 #pragma once
 
 #include <gst/gst.h>
@@ -24,6 +24,10 @@ gboolean gst_speaker_event_parse_direction (GstEvent *event,
 GstStructure *gst_speaker_structure_new_timed (const gchar *name,
     const GstSegment *segment, GstClockTime timestamp, GstClockTime duration);
 
+/* Sets @field to an array of @values times @scale. */
+void gst_speaker_structure_set_doubles (GstStructure *structure,
+    const gchar *field, const gfloat *values, guint n, gdouble scale);
+
 /* Posts an element message, taking @structure. Hold no lock. */
 void gst_speaker_post (gpointer element, GstStructure *structure);
 
@@ -34,3 +38,13 @@ void gst_speaker_post_warning (gpointer element, const GError *error);
 /* Answers a LATENCY @query from upstream of @sinkpad, adding @latency. */
 gboolean gst_speaker_query_latency (
     GstPad *sinkpad, GstQuery *query, GstClockTime latency);
+
+/* Where a buffer ends; at its start if it has no duration. */
+GstClockTime gst_speaker_buffer_end (GstBuffer *buffer);
+
+/* The start of a GAP @event. */
+GstClockTime gst_speaker_parse_gap (GstEvent *event, GstClockTime *end);
+
+/* The running time of @time, or of the nearer end of @segment. */
+GstClockTime gst_speaker_running_time (
+    const GstSegment *segment, GstClockTime time);

@@ -90,28 +90,3 @@ gst_speaker_turn_from_structure (SidTurn *turn, const GstStructure *structure)
     gst_structure_get_string (structure, "speaker") };
   return TRUE;
 }
-
-GstClockTime
-gst_speaker_buffer_end (GstBuffer *buffer)
-{
-  return GST_BUFFER_PTS (buffer) +
-      (GST_BUFFER_DURATION_IS_VALID (buffer) ? GST_BUFFER_DURATION (buffer)
-                                             : 0);
-}
-
-GstClockTime
-gst_speaker_parse_gap (GstEvent *event, GstClockTime *end)
-{
-  GstClockTime start, duration;
-
-  gst_event_parse_gap (event, &start, &duration);
-  *end = start + (GST_CLOCK_TIME_IS_VALID (duration) ? duration : 0);
-  return start;
-}
-
-GstClockTime
-gst_speaker_running_time (const GstSegment *segment, GstClockTime time)
-{
-  return gst_segment_to_running_time (
-      segment, GST_FORMAT_TIME, CLAMP (time, segment->start, segment->stop));
-}

@@ -25,13 +25,3 @@ GstStructure *gst_speaker_turn_to_structure (
  * any other message. */
 gboolean gst_speaker_turn_from_structure (
     SidTurn *turn, const GstStructure *structure);
-
-/* Where a buffer ends; at its start if it has no duration. */
-GstClockTime gst_speaker_buffer_end (GstBuffer *buffer);
-
-/* The start of a GAP @event. */
-GstClockTime gst_speaker_parse_gap (GstEvent *event, GstClockTime *end);
-
-/* The running time of @time, or of the nearer end of @segment. */
-GstClockTime gst_speaker_running_time (
-    const GstSegment *segment, GstClockTime time);

@@ -168,16 +168,21 @@ tap_features (GstPad *pad, GstPadProbeInfo *info, gpointer data)
 }
 
 void
-gst_speaker_enroller_attach (
-    GstSpeakerEnroller *self, GstElement *capture, SidRoster *roster)
+gst_speaker_enroller_tap (
+    GstSpeakerEnroller *self, GstElement *capture, guint n_microphones)
 {
-  for (guint i = 0; i < roster->recipe->microphones; i++) {
+  for (guint i = 0; i < n_microphones; i++) {
     g_autofree gchar *name = g_strdup_printf ("src_%u", i);
     g_autoptr (GstPad) pad = gst_element_get_static_pad (capture, name);
 
     gst_pad_add_probe (
         pad, GST_PAD_PROBE_TYPE_BUFFER, tap_features, &self->taps[i], NULL);
   }
+}
+
+void
+gst_speaker_enroller_attach (GstSpeakerEnroller *self, SidRoster *roster)
+{
   g_mutex_lock (&self->lock);
   self->roster = sid_roster_ref (roster);
   g_mutex_unlock (&self->lock);

@@ -15,10 +15,15 @@ typedef struct _GstSpeakerEnroller GstSpeakerEnroller;
 GstSpeakerEnroller *gst_speaker_enroller_new (GstElement *element);
 void gst_speaker_enroller_free (GstSpeakerEnroller *enroller);
 
-/* Listens to the features on the pads of @capture, which @roster's recipe has
- * built. */
+/* Listens to the features on the pads of @capture, for as long as that lives.
+ */
+void gst_speaker_enroller_tap (
+    GstSpeakerEnroller *enroller, GstElement *capture, guint n_microphones);
+
+/* From now on it can enroll, by the recipe of @roster that built the capture.
+ */
 void gst_speaker_enroller_attach (
-    GstSpeakerEnroller *enroller, GstElement *capture, SidRoster *roster);
+    GstSpeakerEnroller *enroller, SidRoster *roster);
 
 /* Drops an enrolment that is still listening, and waits for one that is not. */
 void gst_speaker_enroller_detach (GstSpeakerEnroller *enroller);

@@ -34,7 +34,8 @@ choose_windows (const GstSpeakerGraph *graph, const GstStructure *settings)
     windows = (SidWindowOptions){ TRACK_WINDOW, TRACK_HOP, TRUE };
   for (guint i = 0; i < graph->n_scorers; i++)
     g_object_set (graph->scorers[i], "window", windows.window, "hop",
-        windows.hop, "utterances", windows.utterances, NULL);
+        windows.hop, "utterances", windows.utterances, "batch",
+        gst_speaker_settings_get (settings, "batch", FALSE), NULL);
 }
 
 static void
@@ -102,24 +103,12 @@ add_scorers (GstSpeakerGraph *graph, GstBin *bin, const SidRecipe *recipe,
   return TRUE;
 }
 
-/* A beam that is steered once, at the end, would follow nobody. */
-static void
-make_beam_slide (const GValue *child, gpointer data)
-{
-  GObject *element = g_value_get_object (child);
-
-  if (g_object_class_find_property (G_OBJECT_GET_CLASS (element), "estimate"))
-    gst_util_set_object_arg (element, "estimate", "sliding");
-}
-
 static gboolean
 add_tracker (GstSpeakerGraph *graph, GstBin *bin, const SidRecipe *recipe,
     const GstStructure *settings, GError **error)
 {
-  g_autoptr (GstIterator) children =
-      gst_bin_iterate_elements (GST_BIN (graph->capture));
-
-  gst_iterator_foreach (children, make_beam_slide, NULL);
+  /* A beam that is steered once, at the end, would follow nobody. */
+  gst_speaker_capture_set_beams (graph->capture, "estimate", "sliding");
   graph->last = graph->tracker =
       add_from_recipe (bin, "speakertrack", recipe, error);
   if (!graph->tracker)
@@ -142,6 +131,8 @@ gst_speaker_graph_build (GstSpeakerGraph *graph, GstBin *bin,
   if (!graph->capture || !gst_bin_add (bin, graph->capture) ||
       !add_scorers (graph, bin, recipe, error))
     return FALSE;
+  if (gst_speaker_settings_get (settings, "batch", FALSE))
+    gst_speaker_capture_set_beams (graph->capture, "batch", "true");
   if (gst_speaker_settings_get (settings, "threaded", FALSE) &&
       !gst_speaker_capture_add_threads (graph->capture, error))
     return FALSE;

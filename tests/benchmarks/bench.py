@@ -11,18 +11,12 @@ from typing import Any
 
 import numpy as np
 import soundfile
+from project import BUILD, ENVIRONMENT, TOP
 from scipy import signal
 
-TOP = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("SPEAKERID_BUILD", TOP / "build")).resolve()
 RATE = 16000
 PLP = "features=plp bands=24 spectrum=power energy-deltas=true"
 ONE_CORE = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
-ENVIRONMENT = {
-    "PATH": f"{BUILD / 'pipelines/command'}:{os.environ['PATH']}",
-    "GST_PLUGIN_PATH": str(BUILD / "plugins"),
-    "GST_REGISTRY": str(BUILD / "tests/registry.bin"),
-}
 
 
 def run(words: Sequence[Any], timeout: float | None = None, **variables: str) -> str:
@@ -33,16 +27,6 @@ def run(words: Sequence[Any], timeout: float | None = None, **variables: str) ->
     if result.returncode:
         raise RuntimeError(f"{words[:8]}: {result.stderr[-2000:]}")
     return result.stdout
-
-
-def row(*cells: Any) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def heading(*cells: str) -> None:
-    print()
-    row(*cells)
-    print("|" + "---|" * len(cells))
 
 
 def speed(audio_seconds: float, seconds: float) -> str:

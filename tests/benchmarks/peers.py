@@ -11,7 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from bench import BUILD, ONE_CORE, PLP, RATE, Bench, heading, meeting, row, run, speed
+from bench import ONE_CORE, PLP, RATE, Bench, meeting, run, speed
+from project import BUILD, heading, row
 
 SINK = "fakesink async=false"
 # A peer gets the best of OpenBLAS's own choice and its two x86 families.
@@ -159,12 +160,17 @@ def compare_mixtures(bench: Bench, seconds: float) -> list[tuple[str, float, dic
 
 
 def compare_beams(bench: Bench) -> None:
-    fragment = f"gccphatbeam beam=delay-and-sum estimate=sliding reference=0 ! {SINK}"
+    """BeamformIt finds no direction, so the same work is `direction=false`."""
+    beam = "gccphatbeam beam=delay-and-sum estimate=sliding reference=0"
     for channels, rate, seconds in ((8, RATE, bench.count(120)), (64, 44100, bench.count(15))):
         audio = meeting(seconds, channels, rate)
-        ours = bench.feed(fragment, audio, rate=rate)["seconds"]
-        work = f"sliding delay-and-sum, {channels} channels, {rate / 1000:g} kHz"
-        compare(work, seconds, ours, "BeamformIt", beamformit(bench, audio, rate))
+        theirs = beamformit(bench, audio, rate)
+        for work, direction in (
+            (f"sliding delay-and-sum, {channels} channels, {rate / 1000:g} kHz", "false"),
+            ("the same, and the direction too", "true"),
+        ):
+            ours = bench.feed(f"{beam} direction={direction} ! {SINK}", audio, rate=rate)
+            compare(work, seconds, ours["seconds"], "BeamformIt", theirs)
 
 
 def main(bench: Bench) -> None:

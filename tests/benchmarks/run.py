@@ -28,7 +28,7 @@ PARTS = {
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
 parser.add_argument("--scale", type=float, default=1, help="the share of the usual work to do")
-parser.add_argument("--repeats", type=int, default=3, help="runs of which the best counts")
+parser.add_argument("--repeats", type=int, default=5, help="runs of which the best counts")
 arguments = parser.parse_args()
 with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
     bench = Bench(Path(folder), arguments.scale, arguments.repeats)

@@ -2,12 +2,15 @@
 """Every finished feature, through the interfaces that users call."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
-from bench import ONE_CORE, PLP, RATE, Bench, heading, meeting, row, run, speech, speed
+from bench import ONE_CORE, PLP, RATE, Bench, meeting, run, speech, speed
+from project import heading, row
 
 SINK = "fakesink async=false"
 ARRAY = "circle:8:0.1"
+INTERFACES = ["`identify`", "`track`", "bin, `track=false`", "bin, `batch=true`", "bin"]
 
 
 def identify(roster: Path, *words: object) -> list[object]:
@@ -18,24 +21,30 @@ def launch(line: str) -> list[str]:
     return ["gst-launch-1.0", "-q", *line.split()]
 
 
+def interfaces(roster: Path, clip: Path, array: str | None = None) -> list[Sequence[object]]:
+    """The commands behind the columns of INTERFACES, on one core."""
+    shape = ["--array", array] if array else []
+    line = f"filesrc location={clip} ! wavparse ! speakerid roster={roster} "
+    line += f"array={array}" if array else ""
+    commands: list[Sequence[object]] = [
+        identify(roster, *shape, clip),
+        ["speakerid", "track", "-r", roster, *shape, clip],
+        *(launch(f"{line} {way} ! fakesink") for way in ("track=false", "batch=true", "")),
+    ]
+    return [[*ONE_CORE, *words] for words in commands]
+
+
 def default_chain(bench: Bench) -> None:
     seconds, roster = bench.count(600), bench.roster("default")
-    heading(f"`default`, {bench.people} people, one core", "`identify`", "`track`", "gst-launch")
+    heading(f"`default`, {bench.people} people, one core", *INTERFACES)
     for what, channels, array in (
         ("1 channel", 1, None),
         ("2 channels", 2, None),
         ("8 channels, shape known", 8, ARRAY),
         ("8 channels, shape not given", 8, None),
     ):
-        clip = bench.wav("talk", meeting(seconds, channels))
-        shape = ["--array", array] if array else []
-        line = f"filesrc location={clip} ! wavparse ! speakerid roster={roster}"
-        commands = [
-            identify(roster, *shape, clip),
-            ["speakerid", "track", "-r", roster, *shape, clip],
-        ]
-        commands.append([*launch(f"{line} {f'array={array}' if array else ''} ! fakesink")])
-        row(what, *(speed(seconds, bench.time([*ONE_CORE, *words])) for words in commands))
+        commands = interfaces(roster, bench.wav("talk", meeting(seconds, channels)), array)
+        row(what, *(speed(seconds, bench.time(words)) for words in commands))
 
 
 def compressed(bench: Bench) -> None:
@@ -44,14 +53,14 @@ def compressed(bench: Bench) -> None:
     heading(
         "mono at 48 kHz, one core", "decoding and resampling", "all of `identify`", "what we add"
     )
-    for what, encoder in (
-        ("WAV", "wavenc"),
-        ("MP3", "lamemp3enc"),
-        ("Opus", "opusenc complexity=0 ! oggmux"),
+    for what, encoder, decoder in (
+        ("WAV", "wavenc", "wavparse"),
+        ("MP3", "lamemp3enc", "mpegaudioparse ! mpg123audiodec"),
+        ("Opus", "opusenc complexity=0 ! oggmux", "oggdemux ! opusdec"),
     ):
         clip = bench.folder / what
         run(launch(f"filesrc location={source} ! wavparse ! {encoder} ! filesink location={clip}"))
-        line = f"filesrc location={clip} ! decodebin ! audioconvert ! audio/x-raw,format=F32LE"
+        line = f"filesrc location={clip} ! {decoder} ! audioconvert ! audio/x-raw,format=F32LE"
         decoding = bench.time(
             [*ONE_CORE, *launch(f"{line} ! audioresample ! audio/x-raw,rate=16000 ! fakesink")]
         )
@@ -98,9 +107,7 @@ def roster_size(bench: Bench) -> None:
     seconds, roster = bench.count(300), bench.folder / "large.roster"
     clip, newcomer = bench.wav("talk", meeting(seconds)), bench.wav("newcomer", speech(99999, 30))
     shutil.copy(bench.roster("default"), roster)
-    heading(
-        "people, one channel and one core", "`identify`", "`track`", "enrolling one more", "roster"
-    )
+    heading("people, one channel and one core", *INTERFACES, "enrolling one more", "roster")
     enrolled = bench.people
     for size in (bench.people, bench.count(1000) + 1, bench.count(10000) + 2):
         for first in range(enrolled, size, 3000):
@@ -109,8 +116,7 @@ def roster_size(bench: Bench) -> None:
             for path in people:
                 path.unlink()
         enrolled = size
-        commands = identify(roster, clip), ["speakerid", "track", "-r", roster, clip]
-        speeds = [speed(seconds, bench.time([*ONE_CORE, *words])) for words in commands]
+        speeds = [speed(seconds, bench.time(words)) for words in interfaces(roster, clip)]
         adding = bench.time(
             [
                 *ONE_CORE,

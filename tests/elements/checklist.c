@@ -39,6 +39,8 @@ static const Subject subjects[] = {
   { "speakerid", "speakerid roster=ROSTER", "limsi-ds", 2, LEARNS },
   { "speakerid-aligned", "speakerid roster=ROSTER align=true", "upc-sdm", 1,
       UNTIMED | LEARNS },
+  { "speakerid-batched", "speakerid roster=ROSTER batch=true", "upc-sdm", 1,
+      LEARNS },
   { "speakerid-threaded", "speakerid roster=ROSTER track=false threaded=true",
       "limsi-ds", 2 },
   { "speakerid-voting", "speakerid roster=ROSTER track=false", "upc-df", 2 },

@@ -4,6 +4,7 @@
 #include "support/meeting.h"
 #include "support/streams.h"
 
+#include "common/gstspeakerstream.h"
 #include "common/gstspeakerturns.h"
 
 static const Line script[] = { { 1, NOBODY }, { 3, ANN, 30 }, { 2, NOBODY },

@@ -178,6 +178,26 @@ test_windows (Fixture *f, gconstpointer method)
   }
 }
 
+/* More windows than one batch holds, and some without speech. */
+static void
+test_batches (Fixture *f, gconstpointer method)
+{
+  g_autoptr (SidFloats) frames = speech_with_pauses (f, 500);
+
+  for (guint i = 130; i < 170; i++)
+    frames[i * FRAME + DIMENSIONS] = 0;
+  for (guint hop = 1; hop < 200; hop *= 3) {
+    g_autoptr (GArray) prompt = score (f, (SidScoreOptions){ 10 },
+        (SidWindowOptions){ 0.12, hop / 100.0, TRUE, FALSE }, frames, 500);
+    g_autoptr (GArray) batched = score (f, (SidScoreOptions){ 10 },
+        (SidWindowOptions){ 0.12, hop / 100.0, TRUE, TRUE }, frames, 500);
+
+    g_assert_cmpuint (prompt->len, ==, (500 - 12 + hop - 1) / hop + 2);
+    g_assert_cmpmem (prompt->data, prompt->len * sizeof (Record), batched->data,
+        batched->len * sizeof (Record));
+  }
+}
+
 static void
 test_pruning (Fixture *f, gconstpointer method)
 {
@@ -222,5 +242,7 @@ main (int argc, char **argv)
       test_formula, tear_down);
   g_test_add ("/scoring/map/pruning", Fixture, &sid_map_method, set_up,
       test_pruning, tear_down);
+  g_test_add ("/scoring/map/batches", Fixture, &sid_map_method, set_up,
+      test_batches, tear_down);
   return g_test_run ();
 }

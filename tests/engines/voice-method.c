@@ -186,10 +186,13 @@ test_formula (Fixture *self, gconstpointer data)
       sid_voice_method.scorer_new (models, NULL, &(gboolean){ TRUE });
 
   g_assert_cmpuint (models->n_statistics, ==, G_N_ELEMENTS (statistics));
-  sid_voice_method.finish (scorer, statistics, 1, &score, voice);
+  sid_voice_method.finish (
+      scorer, 1, statistics, &(guint64){ 1 }, &score, voice);
   g_assert_cmpfloat (score, ==, 0);
-  sid_voice_method.accumulate (scorer, self->frames[1], FRAMES, statistics);
-  sid_voice_method.finish (scorer, statistics, FRAMES, &score, voice);
+  sid_voice_method.listen (scorer, self->frames[1], FRAMES);
+  sid_voice_method.accumulate (scorer, FRAMES, statistics);
+  sid_voice_method.finish (
+      scorer, 1, statistics, &(guint64){ FRAMES }, &score, voice);
   sid_voice_method.scorer_free (scorer);
   sid_voice_method.models_free (models);
 
@@ -218,7 +221,17 @@ test_round_trip (Fixture *self, gconstpointer data)
   g_autoptr (GVariant) again =
       g_variant_ref_sink (sid_voice_model_to_variant (model, self->stored[1]));
 
-  g_assert_true (g_variant_equal (again, self->background));
+  g_autoptr (GVariant) content = NULL;
+
+  g_variant_get_child (again, 1, "v", &content);
+  for (guint child = 1; child < N_CHILDREN; child++) {
+    const gfloat *values =
+        sid_variant_get_floats (content, child, counts[child]);
+
+    /* The matrices are held in 16 bits. */
+    for (gsize i = 0; i < counts[child]; i++)
+      assert_near (values[i], self->stored[child][i], 0.3 / 65000);
+  }
 }
 
 /* Takes @background and a floating @person. */

@@ -3,6 +3,7 @@
 #include "features/feature-options.h"
 #include "support/check.h"
 #include "voice/learner.h"
+#include "models/method.h"
 #include "voice/pool.h"
 
 #define BANDS 16
@@ -97,12 +98,15 @@ pool_in_pieces (
 
   sid_pool_reset (pool);
   for (guint done = 0; done < FRAMES;) {
-    const guint wanted =
-        most < FRAMES ? (guint) g_test_rand_int_range (1, most + 1) : most;
-    const guint n = MIN (wanted, FRAMES - done);
+    const guint wanted = most < FRAMES
+        ? g_test_rand_int_range (1, MIN (most, SID_SCORE_BLOCK) + 1)
+        : SID_SCORE_BLOCK;
+    const guint n = MIN (wanted, FRAMES - done),
+                first = g_test_rand_int_range (0, n);
 
-    sid_pool_push (
-        pool, frames + done * SID_FRAME_FLOATS (BANDS), n, statistics);
+    sid_pool_listen (pool, frames + done * SID_FRAME_FLOATS (BANDS), n);
+    sid_pool_accumulate (pool, first, statistics);
+    sid_pool_accumulate (pool, n - first, statistics);
     done += n;
   }
   return statistics;

@@ -8,13 +8,14 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import soundfile
+from project import show
 
 Capture = tuple[str, ...]
 ARRAY = ("--array", "circle:8:0.1")
@@ -47,12 +48,6 @@ def run(*words: Any) -> str:
 
 def rows(text: str) -> list[dict[str, str]]:
     return list(csv.DictReader(text.splitlines(), delimiter="\t"))
-
-
-def show(title: str, header: Sequence[Any], body: Iterable[Sequence[Any]]) -> None:
-    print(f"\n## {title}\n")
-    for row in (header, ["---"] * len(header), *body):
-        print("|", " | ".join(map(str, row)), "|", flush=True)
 
 
 class Bench:

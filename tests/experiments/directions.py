@@ -8,6 +8,7 @@ from typing import Any
 
 import gi
 import numpy as np
+from project import heading, row
 
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402
@@ -56,7 +57,7 @@ def turns(rendered: Path, folder: str, room: int) -> list[tuple[float, float, in
     return found
 
 
-def measure(rendered: Path, folder: str, beam: str) -> str:
+def measure(rendered: Path, folder: str, beam: str) -> list[str]:
     errors: list[float] = []
     waits = []
     for room, name in enumerate(ROOMS):
@@ -70,7 +71,7 @@ def measure(rendered: Path, folder: str, beam: str) -> str:
             if number > 0 and azimuth != truth[number - 1][2]:
                 waits.append(min(times[inside & (error < ASTRAY_DEGREES)], default=end) - start)
     astray = np.mean(np.array(errors) > ASTRAY_DEGREES)
-    return f"{np.median(errors):.1f}° | {astray:.1%} | {np.median(waits):.2f} s"
+    return [f"{np.median(errors):.1f}°", f"{astray:.1%}", f"{np.median(waits):.2f} s"]
 
 
 def main() -> None:
@@ -78,11 +79,10 @@ def main() -> None:
     parser.add_argument("rendered", type=Path, help="the output of the corpus's render program")
     rendered = parser.parse_args().rendered
     Gst.init(None)
-    print(f"| beam | set | median error | over {ASTRAY_DEGREES}° | median wait after a change |")
-    print("| --- | --- | --- | --- | --- |")
+    heading("beam", "set", "median error", f"over {ASTRAY_DEGREES}°", "median wait after a change")
     for beam in ("auto", "delay-and-sum"):
         for folder in ("meetings", "meetings-moved"):
-            print(f"| `{beam}` | `{folder}` | {measure(rendered, folder, beam)} |")
+            row(f"`{beam}`", f"`{folder}`", *measure(rendered, folder, beam))
 
 
 if __name__ == "__main__":

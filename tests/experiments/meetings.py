@@ -20,7 +20,8 @@ from typing import Any, NamedTuple
 import gi
 import numpy as np
 import soundfile
-from accuracy import ARRAY, run, show
+from accuracy import ARRAY, run
+from project import show
 
 gi.require_version("Gst", "1.0")
 from gi.repository import Gst  # noqa: E402

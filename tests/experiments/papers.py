@@ -7,7 +7,6 @@ there already, and the picture of UPC's figure 2.
 """
 
 import argparse
-import os
 import resource
 import subprocess
 import sys
@@ -16,8 +15,9 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
-TOP = Path(__file__).resolve().parents[2]
-COMMAND = Path(os.environ.get("SPEAKERID_BUILD", TOP / "build")) / "pipelines/command/speakerid"
+from project import BUILD, show
+
+COMMAND = BUILD / "pipelines/command/speakerid"
 LENGTHS = (1, 5, 10, 20)
 ENROLMENTS = (15, 30)
 ROOMS = 6
@@ -88,12 +88,6 @@ def correct(system: str, enrolment: int, length: int, validation: bool = False) 
     return next(float(row.split()[2]) for row in output.splitlines() if row.startswith("all"))
 
 
-def table(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    print(f"\n### {title}\n")
-    for cells in (columns, ["---"] * len(columns), *rows):
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def beside(ours: Sequence[float], theirs: str) -> list[str]:
     return [f"{a:.1f} ({b})" for a, b in zip(ours, theirs.split(), strict=True)]
 
@@ -105,7 +99,7 @@ def by_length(title: str, systems: dict[str, tuple[str, str, str]], errors: bool
         for enrolment, figures in zip(ENROLMENTS, theirs, strict=True):
             ours = [abs(100 * errors - correct(system, enrolment, length)) for length in LENGTHS]
             rows.append([label, f"{enrolment} s", *beside(ours, figures)])
-    table(title, ["system", "enrolment", *(f"{length} s" for length in LENGTHS)], rows)
+    show(title, ["system", "enrolment", *(f"{length} s" for length in LENGTHS)], rows)
 
 
 def on_validation(
@@ -120,7 +114,7 @@ def on_validation(
                 100 - correct(s, enrolment, length, True) for s in systems for length in VALIDATION
             ]
             lines.append([label, f"{enrolment} s", *beside(ours, figures)])
-    table(title, ["", "enrolment", *(f"{c}, {n} s" for c in columns for n in VALIDATION)], lines)
+    show(title, ["", "enrolment", *(f"{c}, {n} s" for c in columns for n in VALIDATION)], lines)
 
 
 def upc_table_2() -> None:
@@ -157,7 +151,7 @@ def upc_figure_2() -> None:
     wrong = [(truth[file], name) for file, name, *_ in answers if name != truth[file]]
     pairs = [(a, b) for a in names.values() for b in names.values() if a != b]
     shares = [f"{sum(a[0] == b[0] for a, b in some) / len(some):.0%}" for some in (wrong, pairs)]
-    table(
+    show(
         "UPC figure 2: errors of `upc-sdm` with 15 s of enrolment",
         ["errors", "within the speaker's room", "by chance"],
         [[f"{len(wrong)} of {len(truth)} (348 of 3024)", f"{shares[0]} (most)", shares[1]]],
@@ -170,7 +164,7 @@ def upc_figures_3_and_4() -> None:
         "FF": "upc-sdm ffbank.bands={0}",
         "MFCC": "upc-sdm ffbank.features=mfcc ffbank.cepstra={0} ffbank.bands={1}",
     }
-    table(
+    show(
         "UPC figure 3: % correct by static parameters, 1 s clips, 30 s of enrolment",
         ["", *map(str, sizes)],
         [
@@ -180,7 +174,7 @@ def upc_figures_3_and_4() -> None:
     )
     first_order = "upc-sdm ffbank.features=ff-first-order ffbank.alpha="
     filters = {"z − z⁻¹": "upc-sdm"} | {f"1 − {a}z⁻¹": f"{first_order}{a}" for a in (1, 0.75, 0.5)}
-    table(
+    show(
         "UPC figure 4: % correct by frequency filter, 1 s clips",
         ["enrolment", *filters],
         [[f"{e} s", *(correct(system, e, 1) for system in filters.values())] for e in ENROLMENTS],
@@ -309,7 +303,7 @@ def limsi_speed_ups() -> None:
         gain = f"{before / seconds:.1f} × ({theirs})" if theirs else ""
         rows.append([label, correct(system, 30, 20), f"{seconds:.2f}", gain])
         before = seconds
-    table(
+    show(
         "LIMSI's speed-ups, on the 20 s clips",
         ["scoring", "% correct", "CPU seconds", "gain over the row above"],
         rows,

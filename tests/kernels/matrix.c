@@ -53,6 +53,44 @@ test_multiply (gconstpointer isa)
   }
 }
 
+/* Integers give exactly what the same numbers give as floats. */
+static void
+test_words (gconstpointer isa)
+{
+  enum
+  {
+    ROWS = 13,
+    INNER = 9,
+    COLUMNS = 112
+  };
+  const SidMatrixKernels *kernels = sid_matrix_kernels (GPOINTER_TO_INT (isa));
+  g_autoptr (SidFloats) left = random_floats (ROWS * INNER, -1, 1);
+  g_autoptr (SidFloats) scales = random_floats (COLUMNS, -1, 1);
+  gfloat right[INNER * COLUMNS], plain[ROWS * COLUMNS], scaled[ROWS * COLUMNS];
+  gint16 words[INNER * COLUMNS];
+  SidProduct p = { .rows = ROWS,
+    .inner = INNER,
+    .columns = COLUMNS,
+    .left = left,
+    .left_stride = INNER,
+    .left_step = 1,
+    .right = right,
+    .right_stride = COLUMNS,
+    .out = plain,
+    .out_stride = COLUMNS };
+
+  for (guint i = 0; i < INNER * COLUMNS; i++)
+    right[i] = words[i] = g_test_rand_int_range (G_MININT16, G_MAXINT16 + 1);
+  kernels->multiply (&p);
+  p.right = NULL;
+  p.right_words = words;
+  p.scales = scales;
+  p.out = scaled;
+  kernels->multiply (&p);
+  for (guint i = 0; i < ROWS * COLUMNS; i++)
+    g_assert_cmpfloat (scaled[i], ==, plain[i] * scales[i % COLUMNS]);
+}
+
 static void
 test_rows_are_independent (gconstpointer isa)
 {
@@ -94,5 +132,6 @@ main (int argc, char **argv)
   add_test_for_each_isa ("/matrix/multiply", test_multiply);
   add_test_for_each_isa (
       "/matrix/rows-are-independent", test_rows_are_independent);
+  add_test_for_each_isa ("/matrix/words", test_words);
   return g_test_run ();
 }

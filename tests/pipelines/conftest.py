@@ -9,12 +9,11 @@ import numpy as np
 import pytest
 from listening import listen
 from meeting import TEAM, hold
+from project import ENVIRONMENT, TOP
 from support import (
     ENROLLED,
-    ENVIRONMENT,
     RATE,
     SENTENCES,
-    TOP,
     Voices,
     launch,
     on_array,

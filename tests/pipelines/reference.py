@@ -12,7 +12,8 @@ from collections.abc import Callable
 from typing import Any
 
 import gi
-from support import ENVIRONMENT, TOP, speakerid
+from project import ENVIRONMENT, TOP
+from support import speakerid
 
 gi.require_version("Gst", "1.0")
 from gi.repository import GObject, Gst  # noqa: E402

@@ -4,7 +4,6 @@
 import contextlib
 import csv
 import io
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -12,19 +11,9 @@ from typing import Any
 
 import numpy as np
 import soundfile
+from project import TOP
 from scipy import fft, signal
 
-TOP = Path(__file__).resolve().parents[2]
-BUILD = Path(os.environ.get("SPEAKERID_BUILD", TOP / "build")).resolve()
-# What makes programs use the build folder.
-ENVIRONMENT = {
-    "PATH": f"{BUILD / 'pipelines/command'}:{os.environ['PATH']}",
-    "GST_PLUGIN_PATH": str(BUILD / "plugins"),
-    "GST_REGISTRY": str(BUILD / "tests/registry.bin"),
-    "GI_TYPELIB_PATH": str(BUILD / "gst/speakerid"),
-    "LD_LIBRARY_PATH": str(BUILD / "gst/speakerid"),
-    "G_DEBUG": "fatal-warnings",
-}
 RATE = 16000
 SENTENCES = (TOP / "pipelines/demo/meeting.txt").read_text().splitlines()
 ENROLLED = ["awb", "rms", "slt"]

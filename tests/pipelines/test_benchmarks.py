@@ -4,7 +4,8 @@
 import os
 import sys
 
-from support import TOP, run
+from project import TOP
+from support import run
 
 
 def test_every_part_prints_its_table():
@@ -13,5 +14,5 @@ def test_every_part_prints_its_table():
     output = run(
         sys.executable, script, "--scale", 0.002, "--repeats", 1, env=without_peers, timeout=600
     ).stdout
-    assert output.count("\n|---|") == 9
+    assert output.count("\n| --- |") == 9
     assert "Kaldi: absent" in output

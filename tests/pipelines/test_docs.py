@@ -14,7 +14,8 @@ import shutil
 import textwrap
 
 import pytest
-from support import BUILD, TOP, on_array, read, run, speakerid, write
+from project import BUILD, TOP
+from support import on_array, read, run, speakerid, write
 
 PAGES = [str(path.relative_to(TOP)) for path in sorted([*TOP.glob("*.md"), *TOP.glob("docs/*.md")])]
 BLOCK = re.compile(r"(?ms)^(?: *<!--([^\n]*)-->\n)? *```(\w*)\n(.*?)^ *```$")

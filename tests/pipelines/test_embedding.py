@@ -10,7 +10,8 @@ import subprocess
 import gi
 import numpy as np
 import pytest
-from support import BUILD, ENROLLED, TOP, launch, read, run, speakerid, table
+from project import BUILD, TOP
+from support import ENROLLED, launch, read, run, speakerid, table
 
 EXAMPLES = TOP / "pipelines/examples"
 BUILT = BUILD / "pipelines/examples"

@@ -5,7 +5,8 @@ import os
 import re
 
 import pytest
-from support import BUILD, TOP, identify, launch, messages, run, speakerid
+from project import BUILD, TOP
+from support import identify, launch, messages, run, speakerid
 
 
 @pytest.fixture(scope="module")

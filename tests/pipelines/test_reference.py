@@ -5,8 +5,8 @@ import re
 
 import pytest
 import reference
+from project import TOP
 from reference import GObject, Gst
-from support import TOP
 
 ELEMENTS = reference.element_names()
 

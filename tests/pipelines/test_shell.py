@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 import reference
-from support import BUILD, PAPER_RECIPES, TOP, run, speakerid, table
+from project import BUILD, TOP
+from support import PAPER_RECIPES, run, speakerid, table
 
 # Does what readline does at a Tab after the last word.
 COMPLETE = r"""

@@ -4,7 +4,8 @@
 import shutil
 
 import pytest
-from support import TOP, speakerid, table
+from project import TOP
+from support import speakerid, table
 
 FOLDER = TOP / "tests/rosters"
 

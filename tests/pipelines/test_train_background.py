@@ -3,7 +3,8 @@
 
 import numpy as np
 import pytest
-from support import ENROLLED, RATE, TOP, identify, read, speakerid, write
+from project import TOP
+from support import ENROLLED, RATE, identify, read, speakerid, write
 
 
 @pytest.fixture(scope="module")

@@ -2,7 +2,6 @@
 /* Linked in under ThreadSanitizer. GLib's locks are bare futexes and
  * GStreamer's reference counts bare atomics, in code that the sanitizer does
  * not see. These wrappers tell it what they order. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <sanitizer/tsan_interface.h>
 

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "voice/compact.h"
+#include "base/memory.h"
+#include "kernels/matrix.h"
+#include "voice/algebra.h"
+
+#include <math.h>
+
+void
+sid_compact_init (SidCompact *self, guint inner, guint columns)
+{
+  *self = (SidCompact){ inner, columns,
+    (gint16 *) sid_floats_new ((gsize) inner * columns / 2),
+    sid_floats_new (columns) };
+}
+
+void
+sid_compact_clear (SidCompact *self)
+{
+  g_clear_pointer (&self->words, g_aligned_free);
+  g_clear_pointer (&self->scales, g_aligned_free);
+}
+
+/* The rows of @values lie @stride floats apart. */
+static void
+set_panel (SidCompact *self, gsize first, const gfloat *values, gsize stride)
+{
+  const gsize width = sid_panel_width (self->columns, first);
+  gint16 *words = self->words + first * self->inner;
+  gfloat largest[SID_PANEL] = { 0 }, factors[SID_PANEL];
+
+  for (gsize i = 0; i < self->inner; i++) {
+    for (gsize c = 0; c < width; c++)
+      largest[c] = MAX (largest[c], fabsf (values[i * stride + c]));
+  }
+  for (gsize c = 0; c < width; c++) {
+    self->scales[first + c] = MAX (largest[c] / G_MAXINT16, G_MINFLOAT);
+    factors[c] = 1 / self->scales[first + c];
+  }
+  for (gsize i = 0; i < self->inner; i++, values += stride, words += width) {
+    for (gsize c = 0; c < width; c++)
+      words[c] =
+          (gint16) (values[c] * factors[c] + copysignf (0.5f, values[c]));
+  }
+}
+
+void
+sid_compact_set (SidCompact *self, const gfloat *matrix)
+{
+  for (gsize first = 0; first < self->columns; first += SID_PANEL)
+    set_panel (self, first, matrix + first, self->columns);
+}
+
+void
+sid_compact_get (const SidCompact *self, gfloat *matrix)
+{
+  for (gsize c = 0; c < self->columns; c++) {
+    const gsize first = c - c % SID_PANEL,
+                width = sid_panel_width (self->columns, first);
+
+    for (gsize i = 0; i < self->inner; i++)
+      matrix[i * self->columns + c] = self->scales[c] *
+          self->words[first * self->inner + i * width + c - first];
+  }
+}
+
+void
+sid_compact_set_columns (SidCompact *self, gsize first, const gfloat *rows)
+{
+  const gsize width = sid_panel_width (self->columns, first);
+  g_autoptr (SidFloats) panel = sid_floats_new (self->inner * width);
+
+  sid_transpose (panel, rows, width, self->inner);
+  set_panel (self, first, panel, width);
+}
+
+void
+sid_compact_multiply (
+    const SidCompact *self, gfloat *out, const gfloat *left, guint rows)
+{
+  for (gsize first = 0; first < self->columns; first += SID_PANEL) {
+    const guint width = sid_panel_width (self->columns, first);
+
+    sid_matrix_kernels (sid_isa_best ())
+        ->multiply (&(SidProduct){ .rows = rows,
+            .inner = self->inner,
+            .columns = width,
+            .left = left,
+            .left_stride = self->inner,
+            .left_step = 1,
+            .right_words = self->words + first * self->inner,
+            .right_stride = width,
+            .scales = self->scales + first,
+            .out = out + first,
+            .out_stride = self->columns });
+  }
+}

@@ -1,0 +1,1 @@
+../support/project.py
