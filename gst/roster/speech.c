@@ -40,6 +40,20 @@ sid_speech_append (
   }
 }
 
+void
+sid_speech_take (SidSpeech *speech, SidSpeech *other)
+{
+  for (guint i = 0; i < speech->n_microphones; i++) {
+    GArray *own = speech->frames[i];
+
+    if (own->len == 0) {
+      speech->frames[i] = other->frames[i];
+      other->frames[i] = own;
+    }
+  }
+  sid_speech_append (speech, other, 0, G_MAXSIZE);
+}
+
 gdouble
 sid_speech_seconds (const SidSpeech *speech)
 {

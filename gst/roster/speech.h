@@ -24,6 +24,9 @@ void sid_speech_free (SidSpeech *speech);
 void sid_speech_append (
     SidSpeech *speech, const SidSpeech *other, gsize from, gsize to);
 
+/* Appends all of @other, which is of no use afterwards. */
+void sid_speech_take (SidSpeech *speech, SidSpeech *other);
+
 /* The seconds of speech on the microphone that has least. */
 gdouble sid_speech_seconds (const SidSpeech *speech);
 

@@ -216,8 +216,8 @@ share_out (Enrolment *self, const GPtrArray *recorded, GError **error)
 {
   for (guint i = 0; i < recorded->len; i++) {
     if (!self->labels)
-      sid_speech_append (speech_of (self, owner_of (self, i), NULL),
-          recorded->pdata[i], 0, G_MAXSIZE);
+      sid_speech_take (
+          speech_of (self, owner_of (self, i), NULL), recorded->pdata[i]);
     else if (!cut_by_labels (self, self->recordings.locations->pdata[i],
                  recorded->pdata[i], error))
       return FALSE;

@@ -36,9 +36,21 @@ struct _Source
   GstElement *readers[G_N_ELEMENTS (factories)];
 };
 
+/* It ties with libav's decoder, which takes twice as long. */
+static void
+prefer_mpg123 (void)
+{
+  g_autoptr (GstPluginFeature) decoder =
+      gst_registry_lookup_feature (gst_registry_get (), "mpg123audiodec");
+
+  if (decoder && gst_plugin_feature_get_rank (decoder) == GST_RANK_MARGINAL)
+    gst_plugin_feature_set_rank (decoder, GST_RANK_SECONDARY);
+}
+
 Source *
 source_new (GstBin *pipeline, GstElement *consumer)
 {
+  prefer_mpg123 ();
   return g_memdup2 (
       &(Source){ pipeline, gst_element_get_static_pad (consumer, "sink") },
       sizeof (Source));

@@ -78,7 +78,7 @@ def short_jobs(bench: Bench) -> None:
     audio = meeting(60, 8)
     distinct = [bench.wav(f"clip-{i}", audio[i * RATE :][:RATE]) for i in range(60)]
     clips = [distinct[i % 60] for i in range(bench.count(2240))]
-    people = bench.enrolments(0, bench.people, max(30 * bench.scale, 6))
+    people = bench.enrolments(0, bench.count(150), max(30 * bench.scale, 6))
     long_file = bench.wav("talk", meeting(bench.count(600), 8))
     heading("job", "one core", "two cores", "gain")
     for what, words in (
@@ -88,10 +88,13 @@ def short_jobs(bench: Bench) -> None:
         ),
         (f"{len(clips):,} such clips", identify(roster, "--array", ARRAY, *clips)),
         ("enrolling one person from 30 s", ["speakerid", "enroll", "-r", fresh, people[0]]),
-        (f"enrolling {len(people)} people", ["speakerid", "enroll", "-r", fresh, *people]),
-        (
-            "the same with `limsi-sdm`, which trains its background",
-            ["speakerid", "enroll", "-r", fresh, "--recipe", "limsi-sdm", *people],
+        *(
+            (
+                f"enrolling {len(group)} people with `{recipe}`",
+                ["speakerid", "enroll", "-r", fresh, "--recipe", recipe, *group],
+            )
+            for recipe in ("default", "limsi-sdm")
+            for group in (people[: bench.people], people)
         ),
         (
             "tracking one long file of 8 channels",
