@@ -36,6 +36,10 @@ add_project_arguments(
   '-Wshadow',
   '-Wvla',
   language: 'c')
+# A subproject's default options give way to its parent's, and the kernels crawl at -O0.
+if meson.is_subproject()
+  add_project_arguments('-O3', language: 'c')
+endif
 if get_option('optimization') not in ['0', 'g']
   add_project_arguments('-DG_DISABLE_CAST_CHECKS', language: 'c')
 endif

@@ -290,8 +290,9 @@ gst_gmm_score_configure (GstSpeakerFilter *filter, GstCaps *caps,
   if (!self->change_waits && !make_windows (self, error))
     return FALSE;
 
-  const guint64 wait = MAX (sid_windows_hop (self->windows), GAP_FRAMES) +
-      sid_windows_delay (self->windows);
+  const guint64 wait =
+      MAX (sid_windows_hop (self->windows) + sid_windows_delay (self->windows),
+          GAP_FRAMES);
 
   *format = (GstSpeakerFormat){
     .caps = gst_speaker_scores_info_to_caps (&self->info),

@@ -26,8 +26,11 @@ typedef struct
 static const Subject subjects[] = {
   { "gccphatbeam-sliding", "gccphatbeam", "upc-sdm", 2 },
   { "gccphatbeam-auto", "gccphatbeam beam=auto", "upc-sdm", 2 },
+  { "gccphatbeam-batched", "gccphatbeam channels=1 batch=true", "upc-sdm", 2 },
   { "ffbank", "ffbank detect-speech=true", "upc-sdm", 1 },
   { "gmmscore", SCORER " utterances=true", "upc-sdm", 1 },
+  { "gmmscore-batched", SCORER " window=0.42 hop=0.2 batch=true", "upc-sdm",
+      1 },
   { "votefuse",
       SCORER " post-messages=false ! tee name=t t. ! queue ! v. t. ! queue ! "
              "votefuse name=v",
@@ -215,12 +218,12 @@ test_next_to_nothing (gconstpointer subject)
 }
 
 static void
-test_reuse_after_null (gconstpointer subject)
+check_reuse (const Subject *subject, GstState state)
 {
   g_autoptr (GstHarness) h = start (subject);
 
   push_samples (h, subject, 0, 0, RATE + 100, 1000, 7 * GST_SECOND);
-  gst_element_set_state (h->element, GST_STATE_NULL);
+  gst_element_set_state (h->element, state);
   g_free (take_outcome (h));
   gst_harness_play (h);
 
@@ -230,6 +233,18 @@ test_reuse_after_null (gconstpointer subject)
   push_caps (h, caps);
   push_segment (h, 0, 1);
   assert_plays_as_usual (h, subject, 1000, 0);
+}
+
+static void
+test_reuse_after_null (gconstpointer subject)
+{
+  check_reuse (subject, GST_STATE_NULL);
+}
+
+static void
+test_reuse_after_ready (gconstpointer subject)
+{
+  check_reuse (subject, GST_STATE_READY);
 }
 
 /* Returns where the output ends, having checked that it never goes back. */
@@ -348,7 +363,7 @@ test_latency (gconstpointer data)
   GstClockTime measured = 0;
 
   gst_harness_set_live (h, TRUE);
-  for (guint i = 0; i < 200; i++) {
+  for (guint i = 0; i < 260; i++) {
     push_samples (h, subject, 0, i * RATE / 100, (i + 1) * RATE / 100, RATE, 0);
     for (GstBuffer *buffer; (buffer = gst_harness_try_pull (h));
          gst_buffer_unref (buffer))
@@ -511,6 +526,7 @@ main (int argc, char **argv)
     { "next-to-nothing", test_next_to_nothing },
     { "flush", test_flush },
     { "reuse-after-null", test_reuse_after_null },
+    { "reuse-after-ready", test_reuse_after_ready },
     { "holes-and-new-caps", test_holes_and_new_caps },
     { "segments", test_segments },
     { "latency", test_latency },

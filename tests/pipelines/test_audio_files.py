@@ -9,7 +9,7 @@ import subprocess
 import numpy as np
 import pytest
 from scipy import signal
-from support import ENROLLED, RATE, identify, launch, read, run, speakerid, table, write
+from support import ENROLLED, RATE, identify, launch, on_array, read, run, speakerid, table, write
 
 
 @pytest.fixture(autouse=True)
@@ -213,3 +213,11 @@ def test_audio_past_the_limits(shape, rate, cause, roster, tmp_path):
     clip = write(tmp_path / "a.wav", np.zeros(shape), rate)
     (line,) = speakerid("identify", "-r", roster, clip, status=1).stderr.splitlines()
     assert cause in line
+
+
+def test_converters_for_one_file_do_not_meet_the_next(roster, voices, tmp_path):
+    """audioconvert, which 192 kHz needs, would crash on 64 channels."""
+    mono = read(voices.clip("rms", 1))
+    fast = write(tmp_path / "fast.wav", on_array(mono, 1, 192000), 192000)
+    wide = write(tmp_path / "wide.wav", on_array(mono, 64))
+    assert identify(roster, "--jobs", 1, fast, wide, fast) == ["rms"] * 3

@@ -11,7 +11,7 @@ import gi
 import numpy as np
 import pytest
 from project import BUILD, TOP
-from support import ENROLLED, launch, read, run, speakerid, table
+from support import ENROLLED, RATE, launch, read, run, speakerid, table, write
 
 EXAMPLES = TOP / "pipelines/examples"
 BUILT = BUILD / "pipelines/examples"
@@ -149,3 +149,29 @@ def test_a_decision_has_a_score_for_each_person(roster, voices):
     assert decision.get_score("awb") == fields.get_value("score")
     assert decision.get_score(decision.runner_up) == fields.get_value("runner-up-score")
     assert math.isnan(decision.get_score("ann"))
+
+
+def test_a_bin_in_ready_takes_up_what_has_changed(roster, roster_of, voices, tmp_path):
+    Gst.init(None)
+    own = shutil.copy(roster, tmp_path / "own")
+    sides = [read(voices.clip(voice, 1))[: 2 * RATE] for voice in ("awb", "rms")]
+    clip = write(tmp_path / "stereo.wav", np.stack(sides, 1))
+    pipeline = Gst.parse_launch(
+        f"filesrc location={clip} ! wavparse ! "
+        f"speakerid name=id roster={own} channels=0 track=false closed-set=true ! fakesink"
+    )
+
+    def play():
+        pipeline.set_state(Gst.State.PLAYING)
+        kinds = Gst.MessageType.ELEMENT | Gst.MessageType.ERROR
+        message = pipeline.bus.timed_pop_filtered(30 * Gst.SECOND, kinds)
+        pipeline.set_state(Gst.State.READY)
+        return GstSpeaker.Decision.parse(message).speaker
+
+    assert [play(), play()] == ["awb", "awb"]
+    pipeline.get_by_name("id").set_property("channels", "1")
+    assert play() == "rms"
+    shutil.copy(roster_of("limsi-sdm"), own)
+    speakerid("rename", "-r", own, "rms", "Rob")
+    assert play() == "Rob"
+    pipeline.set_state(Gst.State.NULL)

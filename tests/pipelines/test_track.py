@@ -89,8 +89,8 @@ def test_a_guest_becomes_a_person(team, meeting, voices, tmp_path):
 
 
 def test_buffers_and_liveness_change_nothing(roster, meeting):
-    def turns(before):
-        bin_ = f"speakerid roster={roster} array={ARRAY}"
+    def turns(before, way=""):
+        bin_ = f"speakerid roster={roster} array={ARRAY} {way}"
         line = f"fdsrc ! wavparse ! {before} ! {bin_} ! fakesink"
         with meeting.path.open() as file:
             return messages(launch(line, stdin=file).stdout, "speaker-turn")
@@ -98,6 +98,7 @@ def test_buffers_and_liveness_change_nothing(roster, meeting):
     whole = turns("identity")
     assert turns("audiobuffersplit output-buffer-duration=1/100") == whole
     assert turns("audiobuffersplit output-buffer-duration=7/3") == whole
+    assert turns("identity", "batch=true threaded=true") == whole
     assert len(whole) < 4 * len(meeting.voices)
     by_command = track("-r", roster, "--array", ARRAY, "--latency", 1, meeting.path)
     assert [
