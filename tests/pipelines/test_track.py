@@ -239,7 +239,8 @@ def film(chat):
 @pytest.mark.parametrize("align", ["false", "true"])
 def test_playbin(roster, chat, film, align):
     filter_ = f"audio-filter=speakerid roster={roster} align={align}"
-    sinks = ["audio-sink=fakesink", "video-sink=fakesink"]
+    # With its soft-volume flag, playbin leaks an element beside any filter.
+    sinks = ["audio-sink=fakesink", "video-sink=fakesink", "flags=audio+video"]
     output = run("gst-launch-1.0", "-mf", "playbin", f"uri={film.as_uri()}", filter_, *sinks).stdout
     assert order(final_turns(messages(output, "speaker-turn"))) == chat.voices
 
