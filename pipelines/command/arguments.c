@@ -82,12 +82,27 @@ check (const Arguments *a, const Syntax *syntax, GError **error)
   return check_capture (a, error);
 }
 
+/* GOption does not know the -j4 that people type for make. */
+static GStrv
+spell_out_jobs (char **argv)
+{
+  GStrv words = g_strdupv (argv);
+
+  for (guint i = 0; argv[i] && !g_str_equal (argv[i], "--"); i++) {
+    if (g_str_has_prefix (argv[i], "-j") && g_ascii_isdigit (argv[i][2])) {
+      g_free (words[i]);
+      words[i] = g_strconcat ("--jobs=", argv[i] + 2, NULL);
+    }
+  }
+  return words;
+}
+
 gboolean
-arguments_parse (
-    Arguments *arguments, const Syntax *syntax, int argc, char **argv)
+arguments_parse (Arguments *arguments, const Syntax *syntax, char **argv)
 {
   g_autoptr (GOptionContext) context = g_option_context_new (syntax->operands);
   g_autofree gchar *program = g_strconcat ("speakerid ", argv[0], NULL);
+  g_auto (GStrv) words = spell_out_jobs (argv);
   g_autoptr (GError) error = NULL;
 
   *arguments = (Arguments){ .threshold = -1 };
@@ -97,7 +112,7 @@ arguments_parse (
   add_shared_entries (context, arguments, syntax->takes);
   if (syntax->entries)
     g_option_context_add_main_entries (context, syntax->entries, NULL);
-  if (g_option_context_parse (context, &argc, &argv, &error)) {
+  if (g_option_context_parse_strv (context, &words, &error)) {
     arguments->n_operands =
         arguments->operands ? g_strv_length (arguments->operands) : 0;
     check (arguments, syntax, &error);

@@ -35,7 +35,7 @@ typedef struct
 /* Reports what is wrong, and handles --help. Text options should be of the type
  * G_OPTION_ARG_FILENAME, which leaves UTF-8 alone in any locale. */
 gboolean arguments_parse (
-    Arguments *arguments, const Syntax *syntax, int argc, char **argv);
+    Arguments *arguments, const Syntax *syntax, char **argv);
 void arguments_clear (Arguments *arguments);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Arguments, arguments_clear)

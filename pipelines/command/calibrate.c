@@ -142,7 +142,7 @@ calibrate (const Arguments *arguments)
 }
 
 int
-command_calibrate (int argc, char **argv)
+command_calibrate (char **argv)
 {
   gboolean reset = FALSE;
   const GOptionEntry entries[] = {
@@ -166,7 +166,7 @@ command_calibrate (int argc, char **argv)
   g_auto (Arguments) arguments = { NULL };
   g_autoptr (GError) error = NULL;
 
-  if (!arguments_parse (&arguments, &syntax, argc, argv))
+  if (!arguments_parse (&arguments, &syntax, argv))
     return EXIT_USAGE;
   if (reset == (arguments.n_operands > 0)) {
     report_error ("Give KEY.tsv or --reset (see speakerid calibrate --help)");

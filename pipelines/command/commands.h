@@ -12,14 +12,14 @@ enum
   EXIT_USAGE, /* the arguments are wrong; nothing was done */
 };
 
-int command_enroll (int argc, char **argv);
-int command_identify (int argc, char **argv);
-int command_track (int argc, char **argv);
-int command_evaluate (int argc, char **argv);
-int command_calibrate (int argc, char **argv);
-int command_list (int argc, char **argv);
-int command_remove (int argc, char **argv);
-int command_rename (int argc, char **argv);
-int command_microphones (int argc, char **argv);
-int command_recipes (int argc, char **argv);
-int command_train_background (int argc, char **argv);
+int command_enroll (char **argv);
+int command_identify (char **argv);
+int command_track (char **argv);
+int command_evaluate (char **argv);
+int command_calibrate (char **argv);
+int command_list (char **argv);
+int command_remove (char **argv);
+int command_rename (char **argv);
+int command_microphones (char **argv);
+int command_recipes (char **argv);
+int command_train_background (char **argv);

@@ -289,7 +289,7 @@ run_live (Enrolment *self)
 }
 
 int
-command_enroll (int argc, char **argv)
+command_enroll (char **argv)
 {
   g_auto (Enrolment) self = { .people = g_ptr_array_new_with_free_func (
                                   (GDestroyNotify) sid_speech_free),
@@ -331,7 +331,7 @@ command_enroll (int argc, char **argv)
     .entries = entries,
   };
 
-  if (!arguments_parse (&self.arguments, &syntax, argc, argv) ||
+  if (!arguments_parse (&self.arguments, &syntax, argv) ||
       !live_options_check (&self.live, &self.arguments))
     return EXIT_USAGE;
   if (self.live.live)

@@ -78,7 +78,7 @@ print_evaluation (const Evaluation *self)
 }
 
 int
-command_evaluate (int argc, char **argv)
+command_evaluate (char **argv)
 {
   g_autofree gchar *picture = NULL;
   const GOptionEntry entries[] = {
@@ -102,7 +102,7 @@ command_evaluate (int argc, char **argv)
   g_auto (Arguments) arguments = { NULL };
   g_autoptr (GError) error = NULL;
 
-  if (!arguments_parse (&arguments, &syntax, argc, argv))
+  if (!arguments_parse (&arguments, &syntax, argv))
     return EXIT_USAGE;
 
   g_autoptr (SidRoster) roster = sid_roster_open (arguments.roster, &error);

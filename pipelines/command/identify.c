@@ -36,7 +36,7 @@ print_answer (guint index, const GstStructure *answer, gpointer data)
 }
 
 int
-command_identify (int argc, char **argv)
+command_identify (char **argv)
 {
   static const Syntax syntax = {
     .operands = "AUDIO...",
@@ -51,7 +51,7 @@ command_identify (int argc, char **argv)
   };
   g_auto (Arguments) arguments = { NULL };
 
-  if (!arguments_parse (&arguments, &syntax, argc, argv))
+  if (!arguments_parse (&arguments, &syntax, argv))
     return EXIT_USAGE;
   return identify_clips (&arguments, (const gchar *const *) arguments.operands,
              arguments.n_operands, print_answer, &(Output){ &arguments })

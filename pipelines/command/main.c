@@ -10,7 +10,7 @@
 static const struct
 {
   const gchar *name, *summary;
-  int (*run) (int argc, char **argv);
+  int (*run) (char **argv);
 } commands[] = {
   { "enroll", "Add people, or more of their speech, to a roster",
       command_enroll },
@@ -63,7 +63,7 @@ dispatch (int argc, char **argv)
   }
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++) {
     if (g_str_equal (argv[1], commands[i].name))
-      return commands[i].run (argc - 1, argv + 1);
+      return commands[i].run (argv + 1);
   }
   report_error ("There is no command \"%s\"", argv[1]);
   print_help (stderr);

@@ -10,7 +10,7 @@
 #include <stdio.h>
 
 int
-command_list (int argc, char **argv)
+command_list (char **argv)
 {
   static const Syntax syntax = {
     .summary = "Lists the people in a roster, and their seconds of speech.",
@@ -20,7 +20,7 @@ command_list (int argc, char **argv)
   g_auto (Arguments) arguments = { NULL };
   g_autoptr (GError) error = NULL;
 
-  if (!arguments_parse (&arguments, &syntax, argc, argv))
+  if (!arguments_parse (&arguments, &syntax, argv))
     return EXIT_USAGE;
 
   g_autoptr (SidRoster) roster = sid_roster_open (arguments.roster, &error);
@@ -38,7 +38,7 @@ command_list (int argc, char **argv)
 }
 
 int
-command_remove (int argc, char **argv)
+command_remove (char **argv)
 {
   static const Syntax syntax = {
     .operands = "NAME...",
@@ -51,7 +51,7 @@ command_remove (int argc, char **argv)
   g_auto (Arguments) arguments = { NULL };
   g_autoptr (GError) error = NULL;
 
-  if (!arguments_parse (&arguments, &syntax, argc, argv))
+  if (!arguments_parse (&arguments, &syntax, argv))
     return EXIT_USAGE;
   return sid_roster_remove (arguments.roster,
              (const gchar *const *) arguments.operands, arguments.jobs, &error)
@@ -60,7 +60,7 @@ command_remove (int argc, char **argv)
 }
 
 int
-command_rename (int argc, char **argv)
+command_rename (char **argv)
 {
   static const Syntax syntax = {
     .operands = "OLD NEW",
@@ -74,7 +74,7 @@ command_rename (int argc, char **argv)
   g_auto (Arguments) arguments = { NULL };
   g_autoptr (GError) error = NULL;
 
-  if (!arguments_parse (&arguments, &syntax, argc, argv))
+  if (!arguments_parse (&arguments, &syntax, argv))
     return EXIT_USAGE;
   return sid_roster_rename (arguments.roster, arguments.operands[0],
              arguments.operands[1], &error)
@@ -83,7 +83,7 @@ command_rename (int argc, char **argv)
 }
 
 int
-command_recipes (int argc, char **argv)
+command_recipes (char **argv)
 {
   static const Syntax syntax = {
     .operands = "[NAME]",
@@ -96,7 +96,7 @@ command_recipes (int argc, char **argv)
   g_auto (GStrv) shipped = sid_recipe_list ();
   g_autoptr (GError) error = NULL;
 
-  if (!arguments_parse (&arguments, &syntax, argc, argv))
+  if (!arguments_parse (&arguments, &syntax, argv))
     return EXIT_USAGE;
   for (gchar **name = arguments.operands ? arguments.operands : shipped; *name;
        name++) {

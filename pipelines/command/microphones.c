@@ -38,7 +38,7 @@ most_channels (GstDevice *device)
 }
 
 int
-command_microphones (int argc, char **argv)
+command_microphones (char **argv)
 {
   static const Syntax syntax = {
     .summary = "Lists the microphones that --device can name, and the most "
@@ -47,7 +47,7 @@ command_microphones (int argc, char **argv)
   };
   g_auto (Arguments) arguments = { NULL };
 
-  if (!arguments_parse (&arguments, &syntax, argc, argv))
+  if (!arguments_parse (&arguments, &syntax, argv))
     return EXIT_USAGE;
   gst_init (NULL, NULL);
 

@@ -352,7 +352,7 @@ run (Tracking *self)
 }
 
 int
-command_track (int argc, char **argv)
+command_track (char **argv)
 {
   g_auto (Tracking) self = { .talk = talk_time_new (), .all_written = TRUE };
   const GOptionEntry entries[] = {
@@ -387,7 +387,7 @@ command_track (int argc, char **argv)
     .entries = entries,
   };
 
-  if (!arguments_parse (&self.arguments, &syntax, argc, argv) ||
+  if (!arguments_parse (&self.arguments, &syntax, argv) ||
       !live_options_check (&self.live, &self.arguments))
     return EXIT_USAGE;
   return run (&self);

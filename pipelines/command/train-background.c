@@ -200,7 +200,7 @@ train_voice (const Arguments *arguments, const SidRecipe *recipe,
 }
 
 int
-command_train_background (int argc, char **argv)
+command_train_background (char **argv)
 {
   g_autofree gchar *recipe_name = NULL;
   g_autofree gchar *output = NULL;
@@ -233,7 +233,7 @@ command_train_background (int argc, char **argv)
   g_auto (Recordings) recordings = { NULL };
   g_autoptr (GError) error = NULL;
 
-  if (!arguments_parse (&arguments, &syntax, argc, argv))
+  if (!arguments_parse (&arguments, &syntax, argv))
     return EXIT_USAGE;
   if (!output) {
     report_error (

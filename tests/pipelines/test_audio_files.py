@@ -220,4 +220,4 @@ def test_converters_for_one_file_do_not_meet_the_next(roster, voices, tmp_path):
     mono = read(voices.clip("rms", 1))
     fast = write(tmp_path / "fast.wav", on_array(mono, 1, 192000), 192000)
     wide = write(tmp_path / "wide.wav", on_array(mono, 64))
-    assert identify(roster, "--jobs", 1, fast, wide, fast) == ["rms"] * 3
+    assert identify(roster, "-j1", fast, wide, fast) == ["rms"] * 3

@@ -61,7 +61,7 @@ def test_lines_do_what_the_recipe_does(recipe, array, tmp_path):
 )
 def test_64_channels_at_44100_hz(line, recipe, container, array, voices, tmp_path, monkeypatch):
     if container == "NIST":
-        # sfdec leaks every buffer that it reads, with or without our elements.
+        # sfdec leaks a buffer with each read, with or without our elements.
         monkeypatch.delenv("GST_TRACERS", raising=False)
     roster = tmp_path / "roster"
     speakerid("enroll", "-r", roster, "--recipe", recipe, *(array / f"{v}.wav" for v in ENROLLED))

@@ -24,11 +24,12 @@ def people(roster):
     return sorted(row["speaker"] for row in table(speakerid("list", "-r", roster).stdout))
 
 
-def tampered(calls, fault, *words):
+def tampered(calls, fault, *words, path=None):
     """Runs the command with the kernel's answer to those system calls replaced."""
     tracing = ["strace", "-o", os.devnull, "-e", f"trace={calls}", "-e", f"inject={calls}:{fault}"]
     return run(
         *tracing,
+        *(["-P", path] if path else []),
         "speakerid",
         *words,
         status=None,
@@ -59,7 +60,7 @@ def test_killed_at_any_point(calls, own):
 )
 def test_a_failing_disk(calls, error, cause, own):
     before = own.read_bytes()
-    result = tampered(calls, f"error={error}", "remove", "-r", own, "rms")
+    result = tampered(calls, f"error={error}", "remove", "-r", own, "rms", path=f"{own}.partial")
     assert result.returncode == 1
     assert cause in result.stderr
     assert (list(own.parent.iterdir()), own.read_bytes()) == ([own], before)
