@@ -64,21 +64,26 @@ equal_loudness (gdouble hertz)
   return (w2 + 56.8e6) * w2 * w2 / (pow (w2 + 6.3e6, 2) * (w2 + 0.38e9));
 }
 
+static void
+filter_bank_init (FilterBank *bank, const SidAnalyser *self, guint bands)
+{
+  bank->stride = SID_PAD (bands);
+  bank->weights = sid_floats_new (self->bin_stride * bank->stride);
+  bank->logs = sid_floats_new (SID_ANALYSER_BLOCK * bank->stride);
+}
+
 /* Each filter averages: its weights sum to 1, or to the equal-loudness factor
  * of its centre. Returns FALSE if one falls between two bins. */
 static gboolean
-filter_bank_init (FilterBank *bank, const SidAnalyser *self, guint bands,
-    gdouble low, gdouble high, gboolean weigh_loudness)
+filter_bank_fill (FilterBank *bank, const SidAnalyser *self, guint first_band,
+    guint bands, gdouble low, gdouble high, gboolean weigh_loudness)
 {
   const gdouble bin_hertz = (gdouble) self->options.rate / self->fft_size;
   const gdouble spacing = (mel_of (high) - mel_of (low)) / (bands + 1);
   gboolean complete = TRUE;
 
-  bank->stride = SID_PAD (bands);
-  bank->weights = sid_floats_new (self->bin_stride * bank->stride);
-  bank->logs = sid_floats_new (SID_ANALYSER_BLOCK * bank->stride);
-  for (guint band = 0; band < bands; band++) {
-    const gdouble centre = mel_of (low) + (band + 1) * spacing;
+  for (guint band = first_band; band < first_band + bands; band++) {
+    const gdouble centre = mel_of (low) + (band - first_band + 1) * spacing;
     const guint first = ceil (hertz_of (centre - spacing) / bin_hertz - 1e-9);
     const guint end = MIN (floor (hertz_of (centre + spacing) / bin_hertz),
                           self->fft_size / 2.0) +
@@ -209,11 +214,16 @@ sid_analyser_new (const SidFeatureOptions *options, GError **error)
   make_transform (self);
 
   if (options->detect_speech) {
-    filter_bank_init (&self->detector_bank, self, SID_DETECTOR_BANDS,
+    filter_bank_init (&self->detector_bank, self, SID_DETECTOR_ALL_BANDS);
+    filter_bank_fill (&self->detector_bank, self, 0, SID_DETECTOR_BANDS,
         SID_DETECTOR_LOW_HZ, SID_DETECTOR_HIGH_HZ, FALSE);
+    filter_bank_fill (&self->detector_bank, self, SID_DETECTOR_BANDS,
+        SID_DETECTOR_FINE_BANDS, SID_DETECTOR_LOW_HZ, SID_DETECTOR_FINE_HIGH_HZ,
+        FALSE);
     undo_pre_emphasis (&self->detector_bank, self);
   }
-  if (!filter_bank_init (&self->bank, self, options->bands,
+  filter_bank_init (&self->bank, self, options->bands);
+  if (!filter_bank_fill (&self->bank, self, 0, options->bands,
           options->low_frequency, sid_feature_top_frequency (options),
           options->features == SID_FEATURES_PLP)) {
     g_set_error (error, SID_ERROR, SID_ERROR_SETTINGS,
@@ -296,7 +306,7 @@ sid_analyser_run (SidAnalyser *self, const gfloat *samples, guint n_frames,
     return;
   filter_bank_run (&self->detector_bank, self, n_frames);
   for (guint i = 0; self->options.spectrum == SID_SPECTRUM_AMPLITUDE &&
-       i < n_frames * SID_DETECTOR_BANDS;
+       i < n_frames * SID_DETECTOR_ALL_BANDS;
        i++)
     self->detector_bank.logs[i] *= 2;
 }

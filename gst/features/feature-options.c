@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "features/feature-options.h"
 #include "base/error.h"
+#include "features/speech-detector.h"
 #include "kernels/spectrum.h"
 
 #include <math.h>
@@ -96,6 +97,12 @@ sid_feature_options_check (const SidFeatureOptions *o, GError **error)
     return sid_fail (error, SID_ERROR_SETTINGS,
         "low-frequency (%g Hz) is not below high-frequency (%g Hz)",
         o->low_frequency, sid_feature_top_frequency (o));
+  if (o->detect_speech &&
+      (o->frame_length < SID_DETECTOR_SHORTEST_FRAME ||
+          o->frame_length > SID_DETECTOR_LONGEST_FRAME))
+    return sid_fail (error, SID_ERROR_SETTINGS,
+        "detect-speech needs a frame-length from %g to %g s",
+        SID_DETECTOR_SHORTEST_FRAME, SID_DETECTOR_LONGEST_FRAME);
   if (cepstral && o->cepstra >= o->bands)
     return sid_fail (error, SID_ERROR_SETTINGS,
         "%u cepstra need more than %u bands", o->cepstra, o->bands);

@@ -4,6 +4,7 @@
 #include "kernels/matrix.h"
 
 #define BANDS SID_DETECTOR_BANDS
+#define FINE_BANDS SID_DETECTOR_FINE_BANDS
 
 /* The weights were trained with these values. Levels are natural logs. */
 #define SMOOTHING 0.3f
@@ -11,13 +12,14 @@
 #define MOST_RISE 6.f
 #define MOST_DEPTH 10.f
 #define MOST_CHANGE 2.f
+#define MOST_RIPPLE 3.f
 
 /* A layer sums over @taps rows of its input, @distance apart. */
 static const struct
 {
   guint inputs, taps, distance, outputs;
 } layers[] = {
-  { 3 * BANDS, 1, 1, 32 }, { 32, 4, 2, 32 }, { 32, 5, 4, 32 },
+  { 3 * BANDS + FINE_BANDS, 1, 1, 32 }, { 32, 4, 2, 32 }, { 32, 5, 4, 32 },
   { 32, 4, 12, 16 },
   { 16, 1, 1, SID_LANES }, /* the first output is the log odds of speech */
 };
@@ -29,6 +31,8 @@ struct _SidSpeechDetector
   const SidMatrixKernels *kernels;
   gboolean has_begun;
   gfloat previous[BANDS], smooth[BANDS], floor[BANDS];
+  gfloat ripples[2][FINE_BANDS]; /* of the last two frames */
+  guint older; /* which of them */
   SidRows
       rows[N_LAYERS + 1]; /* each layer's input, and the last one's output */
 };
@@ -71,6 +75,8 @@ void
 sid_speech_detector_reset (SidSpeechDetector *self)
 {
   self->has_begun = FALSE;
+  self->older = 0;
+  memset (self->ripples, 0, sizeof self->ripples);
   for (guint i = 0; i <= N_LAYERS; i++) {
     sid_rows_restart (&self->rows[i], 0);
     append_zeros (&self->rows[i], history_of (i));
@@ -101,6 +107,37 @@ describe_frame (SidSpeechDetector *restrict self, const gfloat *restrict levels,
         MIN (MAX (change, -MOST_CHANGE), MOST_CHANGE) / MOST_CHANGE;
     self->previous[b] = levels[b];
   }
+}
+
+/* The ripple is each fine band less the mean of the five around it. For each
+ * pair of bands: how deep it is, and how much of it was there two frames ago.
+ */
+static void
+describe_voicing (SidSpeechDetector *restrict self,
+    const gfloat *restrict levels, gfloat *restrict out)
+{
+  gfloat *earlier = self->ripples[self->older];
+  gfloat wide[FINE_BANDS + 4], depths[FINE_BANDS], lasting[FINE_BANDS];
+
+  memcpy (wide + 2, levels, FINE_BANDS * sizeof *levels);
+  wide[0] = wide[1] = levels[0];
+  wide[FINE_BANDS + 2] = wide[FINE_BANDS + 3] = levels[FINE_BANDS - 1];
+  for (guint b = 0; b < FINE_BANDS; b++) {
+    const gfloat above = levels[b] -
+        0.2f *
+            (wide[b] + wide[b + 1] + wide[b + 2] + wide[b + 3] + wide[b + 4]);
+    const gfloat ripple = MIN (MAX (above, -MOST_RIPPLE), MOST_RIPPLE);
+
+    depths[b] = ripple * ripple;
+    lasting[b] = ripple * earlier[b];
+    earlier[b] = ripple;
+  }
+  for (gsize pair = 0; pair < FINE_BANDS / 2; pair++) {
+    out[pair] = (depths[2 * pair] + depths[2 * pair + 1]) / 4;
+    out[FINE_BANDS / 2 + pair] =
+        (lasting[2 * pair] + lasting[2 * pair + 1]) / 4;
+  }
+  self->older = !self->older;
 }
 
 /* The rows of a layer's input that are still needed start with its history. */
@@ -140,9 +177,13 @@ sid_speech_detector_run (SidSpeechDetector *self, const gfloat *log_powers,
 
   if (!log_powers)
     append_zeros (self->rows, n_frames);
-  for (gsize f = 0; log_powers && f < n_frames; f++)
-    describe_frame (
-        self, log_powers + f * BANDS, sid_rows_append (self->rows, 1));
+  for (gsize f = 0; log_powers && f < n_frames; f++) {
+    const gfloat *levels = log_powers + f * SID_DETECTOR_ALL_BANDS;
+    gfloat *inputs = sid_rows_append (self->rows, 1);
+
+    describe_frame (self, levels, inputs);
+    describe_voicing (self, levels + BANDS, inputs + 3 * BANDS);
+  }
   for (guint i = 0; i < N_LAYERS; i++) {
     run_layer (self, i, weights, n_frames);
     weights += (layers[i].taps * layers[i].inputs + 1) * layers[i].outputs;

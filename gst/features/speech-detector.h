@@ -2,7 +2,8 @@
 /* Tells speech from pauses, fans, hum, rustling and tones, at any gain.
  *
  * A small causal network looks at 0.6 s of band energies: how far each stands
- * above its noise floor, how far below the loudest band, and how it changes. It
+ * above its noise floor, how far below the loudest band, and how it changes.
+ * Finer bands show the harmonics of a voice, which breath and rustling lack. It
  * counts in frames, and suits a step of about 10 ms. */
 #pragma once
 
@@ -11,6 +12,14 @@
 #define SID_DETECTOR_BANDS 16
 #define SID_DETECTOR_LOW_HZ 80
 #define SID_DETECTOR_HIGH_HZ 4000
+#define SID_DETECTOR_FINE_BANDS 32
+#define SID_DETECTOR_FINE_HIGH_HZ 1400
+#define SID_DETECTOR_ALL_BANDS (SID_DETECTOR_BANDS + SID_DETECTOR_FINE_BANDS)
+
+/* Seconds. Shorter frames blur the harmonics, and longer ones overlap so much
+ * that noise seems to have them. */
+#define SID_DETECTOR_SHORTEST_FRAME 0.02
+#define SID_DETECTOR_LONGEST_FRAME 0.04
 
 /* Frames by which the answer lags, and the most in one call. */
 #define SID_DETECTOR_DELAY 10
@@ -25,7 +34,8 @@ SidSpeechDetector *sid_speech_detector_new (void);
 void sid_speech_detector_free (SidSpeechDetector *detector);
 void sid_speech_detector_reset (SidSpeechDetector *detector);
 
-/* Takes rows of natural logs of band power, or NULL past the end of the stream.
- * For each, @speech says whether the frame SID_DETECTOR_DELAY before it is. */
+/* Takes rows of natural logs of power, in the bands and then the fine bands, or
+ * NULL past the end of the stream. For each, @speech says whether the frame
+ * SID_DETECTOR_DELAY before it is. */
 void sid_speech_detector_run (SidSpeechDetector *detector,
     const gfloat *log_powers, guint n_frames, gboolean *speech);

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Train the network of gst/features/speech-detector.c, and print its weights as C.
 
-    meson devenv -C build python3 ../tests/experiments/train_speech_detector.py VOICES \\
+    meson devenv -C build -w . python3 tests/experiments/train_speech_detector.py VOICES \\
         > gst/features/speech-detector-weights.c
 
 VOICES is a folder of clean 16 kHz recordings. Rooms, noise and tones are synthesised, and a
@@ -15,15 +15,14 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from scipy import fft, signal
+from scipy import fft, ndimage, signal
 
 RATE, STEP, FRAMES = 16000, 160, 298
 SAMPLES = (FRAMES + 2) * STEP
-CLIPS, BATCH, EPOCHS = 12000, 25, 14
+CLIPS, BATCH, EPOCHS = 24000, 25, 26
 # These mirror speech-detector.c: (taps, distance between taps, outputs) of each layer.
 LAYERS = [(1, 1, 32), (4, 2, 32), (5, 4, 32), (4, 12, 16), (1, 1, 1)]
-BANDS, DELAY = 16, 10
-BANK = "features=mel spectrum=power bands=16 low-frequency=80 high-frequency=4000 deltas=0"
+BANDS, FINE_BANDS, DELAY = 16, 32, 10
 
 rng = np.random.default_rng(1)
 TIME = np.arange(SAMPLES) / RATE
@@ -142,13 +141,26 @@ def make_clip(voices: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return (np.round(audio * 32768) / 32768).astype(np.float32), labels
 
 
-def make_inputs(audio: np.ndarray) -> np.ndarray:
-    """The network's inputs, from the product's own filter bank."""
+def log_powers(audio: np.ndarray, bands: int, top_hertz: int) -> np.ndarray:
+    """From the product's own filter bank."""
     line = "gst-launch-1.0 -q fdsrc blocksize=65536 ! audio/x-raw,format=F32LE,rate=16000,"
-    line += f"channels=1,layout=interleaved ! ffbank {BANK} ! fdsink sync=false"
+    line += "channels=1,layout=interleaved ! ffbank features=mel spectrum=power deltas=0 "
+    line += f"bands={bands} low-frequency=80 high-frequency={top_hertz} ! fdsink sync=false"
     padded = audio.tobytes() + bytes(4 * 2 * STEP)
     frames = subprocess.run(line.split(), input=padded, capture_output=True, check=True).stdout
-    logs = np.frombuffer(frames, np.float32).reshape(len(audio), -1, BANDS + 1)[:, :FRAMES, :BANDS]
+    return np.frombuffer(frames, np.float32).reshape(len(audio), -1, bands + 1)[:, :FRAMES, :bands]
+
+
+def voicing(fine: np.ndarray) -> list[np.ndarray]:
+    """How deep the ripple of harmonics is, and how much of it was there two frames ago."""
+    ripple = np.clip(fine - ndimage.uniform_filter1d(fine, 5, mode="nearest"), -3, 3)
+    earlier = np.pad(ripple, ((0, 0), (2, 0), (0, 0)))[:, :FRAMES]
+    products = ripple * ripple, ripple * earlier
+    return [(product[..., ::2] + product[..., 1::2]) / 4 for product in products]
+
+
+def make_inputs(audio: np.ndarray) -> np.ndarray:
+    logs = log_powers(audio, BANDS, 4000)
     smooth, floor, floors = logs[:, 0], logs[:, 0], np.empty_like(logs)
     for t in range(FRAMES):
         smooth = smooth + 0.3 * (logs[:, t] - smooth)
@@ -156,7 +168,7 @@ def make_inputs(audio: np.ndarray) -> np.ndarray:
     rise = np.clip(logs - floors, 0, 6) / 3
     shape = np.maximum(logs - logs.max(2, keepdims=True), -10) / 5 + 1
     change = np.clip(np.diff(logs, axis=1, prepend=logs[:, :1]), -2, 2) / 2
-    return np.concatenate([rise, shape, change], 2)
+    return np.concatenate([rise, shape, change, *voicing(log_powers(audio, FINE_BANDS, 1400))], 2)
 
 
 def forward(weights: list[np.ndarray], x: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
@@ -189,7 +201,7 @@ def train(inputs: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
     """Adam on the cross-entropy. As at the end of a stream, zeros follow each clip."""
     inputs = np.pad(inputs, ((0, 0), (0, DELAY), (0, 0)))
     labels = np.pad(labels, ((0, 0), (DELAY, 0)), constant_values=np.nan).astype(np.float32)
-    widths = [3 * BANDS] + [outputs for _, _, outputs in LAYERS]
+    widths = [5 * BANDS] + [outputs for _, _, outputs in LAYERS]
     shapes = [(taps * widths[i] + 1, outputs) for i, (taps, _, outputs) in enumerate(LAYERS)]
     weights = [rng.normal(0, (1.5 / s[0]) ** 0.5, s).astype(np.float32) for s in shapes]
     means, squares = ([np.zeros_like(w) for w in weights] for _ in range(2))

@@ -27,6 +27,7 @@ NOT_SPEECH = {
     "fan": signal.lfilter([0.2], [1, -0.95], NOISE),
     "hum": sum(np.sin(2 * np.pi * 50 * k * TIME) / k for k in range(1, 9)) + NOISE / 100,
     "tone": np.sin(2 * np.pi * 440 * TIME),
+    "breath": signal.lfilter([0.1], [1, -0.98], NOISE) * np.sin(2.5 * TIME) ** 4 + NOISE / 300,
     "beeps": np.sin(2 * np.pi * 1000 * TIME) * (TIME % 0.5 < 0.2) + NOISE / 300,
 }
 

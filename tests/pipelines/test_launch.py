@@ -113,6 +113,7 @@ def test_windows_behind_a_tee_do_not_hang(roster_of, voices):
         ("gccphatbeam channels=2 ! ffbank ! gmmenroll roster={roster} speaker=new", "hannel 2"),
         ("speakerid roster={roster} channels=1 ! fakesink", "hannel 1"),
         ("speakerid roster={roster}.gone ! fakesink", "No such file"),
+        ("ffbank detect-speech=true frame-length=0.1 ! fakesink", "from 0.02 to 0.04 s"),
     ],
 )
 def test_the_first_error_names_the_cause(chain, cause, roster_of, voices):
