@@ -5,6 +5,7 @@ element_sources = api_event_source + files(
   'common/gstspeakercapture.c',
   'common/gstspeakerfeatures.c',
   'common/gstspeakerfilter.c',
+  'common/gstspeakerparts.c',
   'common/gstspeakerproperties.c',
   'common/gstspeakerscores.c',
   'common/gstspeakerstream.c',

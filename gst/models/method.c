@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "models/method.h"
 #include "kernels/mixture.h"
-#include "models/gmm-methods.h"
-#include "voice/voice-method.h"
 
 static const SidChoice methods[] = {
   { "ml", "A mixture for each person, by maximum likelihood" },
@@ -11,15 +9,6 @@ static const SidChoice methods[] = {
       "A vector for each person, found by the background model's network" },
   { NULL },
 };
-
-const SidMethod *
-sid_method_get (SidMethodId id)
-{
-  static const SidMethod *const table[] = { &sid_ml_method, &sid_map_method,
-    &sid_voice_method };
-
-  return table[id];
-}
 
 #define SID_OPTIONS_STRUCT SidTrainOptions
 

@@ -113,5 +113,3 @@ typedef struct
   void (*finish) (gpointer scorer, guint n_windows, const gdouble *statistics,
       const guint64 *n_speech, gfloat *scores, gfloat *voices);
 } SidMethod;
-
-const SidMethod *sid_method_get (SidMethodId id);

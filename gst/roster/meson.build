@@ -1,4 +1,5 @@
 engine_sources += files(
+  'audition.c',
   'background.c',
   'changes.c',
   'names.c',

@@ -7,7 +7,9 @@
 #include "decisions/windows.h"
 #include "roster/background.h"
 #include "roster/shipped-data.h"
+#include "models/gmm-methods.h"
 #include "tracking/tracker.h"
+#include "voice/voice-method.h"
 
 #define RESOURCE_FOLDER "/gst-speakerid/"
 #define SUFFIX ".recipe"
@@ -94,6 +96,15 @@ sid_recipe_free (SidRecipe *recipe)
   g_array_unref (recipe->lines);
   g_free (recipe->background);
   g_free (recipe);
+}
+
+const SidMethod *
+sid_recipe_method (const SidRecipe *recipe)
+{
+  static const SidMethod *const methods[] = { &sid_ml_method, &sid_map_method,
+    &sid_voice_method };
+
+  return methods[recipe->training.method];
 }
 
 void

@@ -36,6 +36,8 @@ SidRecipe *sid_recipe_parse (
     const gchar *name, const gchar *text, GError **error);
 void sid_recipe_free (SidRecipe *recipe);
 
+const SidMethod *sid_recipe_method (const SidRecipe *recipe);
+
 /* The names of the shipped recipes, sorted. */
 GStrv sid_recipe_list (void);
 

@@ -69,7 +69,7 @@ sid_roster_new_empty (const gchar *recipe_name, GError **error)
 {
   g_autoptr (SidRecipe) recipe = sid_recipe_load (recipe_name, error);
 
-  if (recipe && !sid_method_get (recipe->training.method)->scores_are_ratios) {
+  if (recipe && !sid_recipe_method (recipe)->scores_are_ratios) {
     g_set_error (error, SID_ERROR, SID_ERROR_SETTINGS,
         "The recipe %s cannot tell guests apart, so it needs a roster",
         recipe->name);
@@ -241,7 +241,7 @@ sid_roster_choose (const SidRoster *roster, const gchar *names, GError **error)
 const SidMethod *
 sid_roster_method (const SidRoster *roster)
 {
-  return sid_method_get (roster->recipe->training.method);
+  return sid_recipe_method (roster->recipe);
 }
 
 gboolean

@@ -1,5 +1,4 @@
 engine_sources += files(
-  'audition.c',
   'decoder.c',
   'profiles.c',
   'seat.c',

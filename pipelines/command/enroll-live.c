@@ -84,8 +84,8 @@ enroll_live (const Arguments *arguments, const LiveOptions *options,
     const SidRecipe *recipe, const gchar *recipe_name, const gchar *name,
     gdouble seconds)
 {
-  const gboolean plain = recipe_name &&
-      !sid_method_get (recipe->training.method)->scores_are_ratios;
+  const gboolean plain =
+      recipe_name && !sid_recipe_method (recipe)->scores_are_ratios;
   Enrolment self = { arguments, recipe, recipe_name, name, seconds };
 
   live_run (&(LiveClient){ plain ? build_plain : build_bin,

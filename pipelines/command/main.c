@@ -52,6 +52,8 @@ dispatch (int argc, char **argv)
     print_help (stderr);
     return EXIT_USAGE;
   }
+  if (argc == 3 && g_str_equal (argv[1], "help"))
+    return dispatch (3, (char *[]){ argv[0], argv[2], "--help", NULL });
   if (g_strv_contains (
           (const gchar *[]){ "--help", "-h", "help", NULL }, argv[1])) {
     print_help (stdout);

@@ -5,9 +5,7 @@
  * them. */
 #pragma once
 
-#include <gst/gst.h>
-
-#include "roster/recipe.h"
+#include "common/gstspeakerparts.h"
 
 #define GST_TYPE_SPEAKER_CAPTURE (gst_speaker_capture_get_type ())
 G_DECLARE_FINAL_TYPE (
@@ -27,10 +25,6 @@ GstElement *gst_speaker_capture_new_mono (
  * microphones have anyway. Call it in NULL. */
 gboolean gst_speaker_capture_add_threads (GstElement *capture, GError **error);
 
-/* Has the threads of a queue or multiqueue wake each other far less often, for
- * up to a millisecond of delay. */
-void gst_speaker_make_queue_patient (GstElement *queue);
-
 /* Sets a property of each gccphatbeam. */
 void gst_speaker_capture_set_beams (
     GstElement *capture, const gchar *property, const gchar *value);
@@ -41,12 +35,3 @@ gboolean gst_speaker_capture_is_as_new (GstElement *capture);
 /* Links a microphone's features to @element, a sibling of @capture. */
 void gst_speaker_capture_link (
     GstElement *capture, guint microphone, GstElement *element);
-
-/* Makes an element and adds it to @bin. If GStreamer lacks it, the error names
- * it. */
-GstElement *gst_speaker_add_element (
-    GstBin *bin, const gchar *factory, GError **error);
-
-/* Sets @element's properties from the recipe's section of its name. */
-gboolean gst_speaker_apply_recipe (
-    GstElement *element, const SidRecipe *recipe, GError **error);

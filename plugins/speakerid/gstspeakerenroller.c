@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "roster/changes.h"
 #include "roster/names.h"
-#include "tracking/audition.h"
+#include "roster/audition.h"
 
 /* Seconds of speech between progress messages. */
 #define PROGRESS_STEP 0.5

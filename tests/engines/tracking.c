@@ -2,7 +2,7 @@
 #include "support/check.h"
 #include "support/meeting.h"
 
-#include "tracking/audition.h"
+#include "roster/audition.h"
 #include "tracking/profiles.h"
 #include "tracking/tracker.h"
 

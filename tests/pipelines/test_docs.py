@@ -72,3 +72,12 @@ def test_what_cannot_run_here_is_covered_elsewhere(page):
         for path, test in covers:
             assert (TOP / path).is_file(), path
             assert not test or f"def {test}(" in (TOP / path).read_text(), test
+
+
+def test_the_engines_depend_only_on_folders_above_them():
+    folders = re.findall(r"(?m)^\| `gst/(\w+)`", (TOP / "docs/architecture.md").read_text())
+    assert sorted(folders) == sorted(p.name for p in (TOP / "gst").iterdir() if p.is_dir())
+    for place, folder in enumerate(folders):
+        for source in (TOP / "gst" / folder).glob("*.[ch]"):
+            used = re.findall(r'#include "(\w+)/', source.read_text())
+            assert set(used) <= set(folders[: place + 1]), source

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "tracking/audition.h"
+#include "roster/audition.h"
 #include "base/error.h"
 
 #include <math.h>
