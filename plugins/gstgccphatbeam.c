@@ -358,8 +358,8 @@ gst_gcc_phat_beam_drain (GstSpeakerFilter *filter, GstSpeakerDrain reason)
   return self->flow;
 }
 
-/* The rate passes through, so upstream is offered those that downstream takes.
- */
+/* The rate passes through, so upstream is offered those that downstream
+ * takes. */
 static gboolean
 gst_gcc_phat_beam_sink_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {

@@ -93,8 +93,8 @@ take_options (GstSpeakerTrack *self)
 }
 
 /* The first GAP has no length: it lets sinks behind a tee preroll. They would
- * clip it if it lay before the segment, as the first sample after a seek may.
- */
+ * clip it if it lay before the segment, as the first sample after a seek
+ * may. */
 static void
 track (GstSpeakerTrack *self, const SidScores *scores, GstClockTime from,
     GstClockTime to)

@@ -24,8 +24,8 @@ GST_DEBUG_CATEGORY_STATIC (gst_vote_fuse_debug);
 
 /* Front ends with other frame lengths end an utterance this far apart. */
 #define SAME_TIME (25 * GST_MSECOND)
-/* What a live branch may take to compute, beyond the latency that it reports.
- */
+/* What a live branch may take to compute, beyond the latency that it
+ * reports. */
 #define GRACE (100 * GST_MSECOND)
 
 enum

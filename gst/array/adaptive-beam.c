@@ -215,8 +215,8 @@ render (SidBeamformer *beamformer, const SidTape *tape, gint64 position,
 
   learn_noise (self);
   steer (self);
-  /* The first hop is also covered by the frame that starts before the stream.
-   */
+  /* The first hop is also covered by the frame that starts before the
+   * stream. */
   if (position == 0) {
     sid_spectra_stack (spectra, tape, -1, self->first_frame);
     synthesise (self, tape, self->first_frame, -1, out);

@@ -35,8 +35,8 @@ typedef struct
   guint n_peaks;
   gboolean direction, batch;
 
-  /* Not in the table. An index into the microphones; -1 leaves it to the beam.
-   */
+  /* Not in the table. An index into the microphones; -1 leaves it to the
+   * beam. */
   gint reference;
 } SidBeamOptions;
 

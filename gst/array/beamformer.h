@@ -23,8 +23,8 @@ struct SidBeamformer
 
   /* Writes the block that starts at @position to @out, which has room for
    * SID_PAD (block). Blocks come in order from position 0; with the segment
-   * estimate, only once the tape is closed. Returns the steering if it is new.
-   */
+   * estimate, only once the tape is closed. Returns the steering if it is
+   * new. */
   const SidSteering *(*render) (
       SidBeamformer *self, const SidTape *tape, gint64 position, gfloat *out);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The papers' beam: y[n] = sum over i of W_i x_i[n + d_i] (UPC's equation 3).
- */
+/* The papers' beam: y[n] = sum over i of W_i x_i[n + d_i] (UPC's equation
+ * 3). */
 #include <math.h>
 
 #include "array/beamformer.h"

@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-/* A new delay wins once its peaks, multiplied up, are this many times higher.
- */
+/* A new delay wins once its peaks, multiplied up, are this many times
+ * higher. */
 #define JUMP_RATIO 1.5f
 /* A window is a pause if its peak is below this share of the usual height. */
 #define PAUSE_SHARE 0.4f

@@ -221,9 +221,9 @@ ring_for (SidGccPhat *gcc, guint microphone, guint other)
   return ring;
 }
 
-/* Frames lie on a grid from the start of the stream. The last one is cut at the
- * end of @window. Before a short window, those that are not known count as
- * silent. */
+/* Several frames lie on a grid from the start of the stream, the last being cut
+ * at the end of @window. Before a short window, those that are not known count
+ * as silent. A single frame is the window itself. */
 static const gfloat *
 spectra_of (SidGccPhat *gcc, const SidTapeWindow *window, Ring *ring)
 {
@@ -232,7 +232,8 @@ spectra_of (SidGccPhat *gcc, const SidTapeWindow *window, Ring *ring)
   for (gint64 k = last + 1 - gcc->n_frames; k <= last; k++) {
     const gsize place = (k + gcc->n_frames) % gcc->n_frames;
     gfloat *spectrum = ring->spectra + place * spectrum_floats (gcc);
-    const SidTapeWindow frame = { window->tape, k * gcc->frame,
+    const SidTapeWindow frame = { window->tape,
+      gcc->n_frames == 1 ? window->start : k * gcc->frame,
       MIN ((k + 1) * gcc->frame, window->end) };
 
     if (k >= 0 && ring->ends[place] == frame.end)

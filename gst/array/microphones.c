@@ -48,8 +48,8 @@ parse_list (SidMicrophones *microphones, guint n_channels, const gchar *list,
   return TRUE;
 }
 
-/* The shape describes the input's channels or, failing that, the listed ones.
- */
+/* The shape describes the input's channels or, failing that, the listed
+ * ones. */
 static gboolean
 place (SidMicrophones *microphones, const SidShape *shape, GError **error)
 {

@@ -261,8 +261,8 @@ sid_spectra_advance (SidSpectra *spectra, const SidTape *tape, gint64 step)
   spectra->first_new = choose_rows (spectra, tape, end) ? step : spectra->end;
   spectra->end = end;
 
-  /* In two passes, so that the first frames know the floor of the later ones.
-   */
+  /* In two passes, so that the first frames know the floor of the later
+   * ones. */
   for (gint64 t = spectra->first_new * SID_STEP_FRAMES;
        t < end * SID_STEP_FRAMES; t++)
     analyse (spectra, tape, t);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Rows of tab-, comma- or semicolon-separated text, as spreadsheets know them.
- */
+/* Rows of tab-, comma- or semicolon-separated text, as spreadsheets know
+ * them. */
 #pragma once
 
 #include <glib.h>

@@ -40,8 +40,8 @@ const gchar *sid_status_name (SidStatus status);
 /* The first of equals wins. @except may be SID_NOBODY. */
 guint sid_best_speaker (const gfloat *scores, guint n_speakers, guint except);
 
-/* For each of @names, its index in @among, or SID_NOBODY. Free with g_free().
- */
+/* For each of @names, its index in @among, or SID_NOBODY. Free with
+ * g_free(). */
 guint *sid_find_places (const gchar *const *names, const gchar *const *among);
 
 SidDecision sid_decide (const SidScores *scores, const SidScoreLayout *layout,

@@ -50,8 +50,8 @@ struct _SidWindows
   guint64 position, covered, next_decision; /* frames since the last break */
   guint64 new_speech, utterance_frames;
 
-  /* Frames after @position wait here, since a method is fastest on full blocks.
-   */
+  /* Frames after @position wait here, since a method is fastest on full
+   * blocks. */
   gfloat *waiting;
   guint n_waiting;
 

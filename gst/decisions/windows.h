@@ -26,8 +26,8 @@ typedef struct
   SidScoreOptions scoring;
   SidWindowOptions windows;
   SidCalibration calibration;
-  /* For each speaker of @models, whether the records list them; NULL for all.
-   */
+  /* For each speaker of @models, whether the records list them; NULL for
+   * all. */
   const gboolean *present;
   SidScoresFunc func;
   gpointer data;

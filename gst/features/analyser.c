@@ -37,8 +37,8 @@ struct _SidAnalyser
   gfloat *window, *windowed, *transformed;
   gfloat *magnitudes; /* SID_ANALYSER_BLOCK x bin_stride */
   FilterBank bank, detector_bank;
-  /* bands x transform_stride: to the features, or for PLP to autocorrelations
-   */
+  /* bands x transform_stride: to the features, or for PLP to
+   * autocorrelations */
   gfloat *transform;
   guint transform_stride;
 };

@@ -24,8 +24,8 @@ void sid_analyser_free (SidAnalyser *analyser);
 void sid_analyser_run (SidAnalyser *analyser, const gfloat *samples,
     guint n_frames, gfloat *out, gsize out_stride);
 
-/* With detect-speech: the last run's rows of SID_DETECTOR_ALL_BANDS log powers.
- */
+/* With detect-speech: the last run's rows of SID_DETECTOR_ALL_BANDS log
+ * powers. */
 const gfloat *sid_analyser_detector_bands (const SidAnalyser *analyser);
 
 /* The mean power from @low to @high Hz in a frame of the last run. */

@@ -25,8 +25,8 @@ void sid_front_end_push (
 void sid_front_end_push_s16 (
     SidFrontEnd *front_end, const gint16 *samples, gsize n_samples);
 
-/* Ends the stream: hands over the frames that waited for context, and resets.
- */
+/* Ends the stream: hands over the frames that waited for context, and
+ * resets. */
 void sid_front_end_finish (SidFrontEnd *front_end);
 void sid_front_end_reset (SidFrontEnd *front_end);
 

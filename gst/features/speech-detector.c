@@ -110,8 +110,8 @@ describe_frame (SidSpeechDetector *restrict self, const gfloat *restrict levels,
 }
 
 /* The ripple is each fine band less the mean of the five around it. For each
- * pair of bands: how deep it is, and how much of it was there two frames ago.
- */
+ * pair of bands: how deep it is, and how much of it was there two frames
+ * ago. */
 static void
 describe_voicing (SidSpeechDetector *restrict self,
     const gfloat *restrict levels, gfloat *restrict out)

@@ -85,8 +85,8 @@ add_scaled (gfloat *out, const gfloat *in, gfloat scale, gsize n)
     vec_store (out + i, vec_load (out + i) + scale * vec_load (in + i));
 }
 
-/* Half of the taps load their samples and half shift whole vectors, since
- * either way alone keeps the multipliers waiting. */
+/* Every other tap gets its samples by shifting whole vectors, since loads that
+ * straddle two cache lines are slow. */
 #define TWO_TAPS(k) \
   splats[k] * \
           __builtin_shufflevector (v[(k) / WIDTH], v[(k) / WIDTH + 1], \

@@ -37,8 +37,8 @@ typedef struct
   /* The sum of a[i] * b[i], for @n a multiple of SID_LANES. */
   gfloat (*dot) (const gfloat *a, const gfloat *b, gsize n);
 
-  /* The sum of (a[i + 1] - a[i]) * (b[i + 1] - b[i]). Reads no more than those.
-   */
+  /* The sum of (a[i + 1] - a[i]) * (b[i + 1] - b[i]). Reads no more than
+   * those. */
   gfloat (*dot_differences) (const gfloat *a, const gfloat *b, gsize n);
 
   /* The least and the greatest of exactly @n floats, at least one. */

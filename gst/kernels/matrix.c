@@ -25,8 +25,8 @@ multiply_tile (const SidProduct *p, gsize row, gsize column, const guint rows,
                                  column + v * WIDTH)
                            : vec_splat (0);
   }
-  _Pragma ("GCC unroll 2") for (guint i = p->inner; i > 0; i--)
-  {
+  UNROLL_TWICE
+  for (guint i = p->inner; i > 0; i--) {
     UNROLL
     for (guint r = 0; r < rows; r++) {
       const Vec factor = vec_splat (left[r * left_stride]);

@@ -10,6 +10,7 @@
 
 #define KERNEL_INLINE static inline __attribute__ ((always_inline, unused))
 #define UNROLL _Pragma ("GCC unroll 16")
+#define UNROLL_TWICE _Pragma ("GCC unroll 2")
 
 #if defined(__AVX512F__)
 #include <immintrin.h>

@@ -15,6 +15,6 @@ typedef struct
 GArray *sid_labels_parse (GStrv lines, const gchar *origin, GError **error);
 
 /* The stretches of @recording in which exactly one person speaks, in order of
- * time. A NULL @recording takes all labels. The strings stay those of @labels.
- */
+ * time. A NULL @recording takes all labels. The strings stay those of
+ * @labels. */
 GArray *sid_labels_alone (const GArray *labels, const gchar *recording);

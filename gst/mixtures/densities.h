@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A mixture laid out so that the log densities of a block of frames are one
- * matrix product: ln w N(x) = constant + x mean/variance - x^2 / (2 variance).
- */
+ * matrix product: ln w N(x) = constant + x mean/variance - x^2 / (2
+ * variance). */
 #pragma once
 
 #include "mixtures/gmm.h"

@@ -13,8 +13,8 @@
  * lock also guards every roster's count of references. */
 G_LOCK_DEFINE_STATIC (open_rosters);
 static GSList *open_rosters;
-/* Held while a file is read, so that pipelines which start together share it.
- */
+/* Held while a file is read, so that pipelines which start together share
+ * it. */
 G_LOCK_DEFINE_STATIC (opening);
 
 static void

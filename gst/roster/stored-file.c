@@ -89,8 +89,8 @@ sid_stored_parse (const SidStoredKind *kind, GBytes *bytes, const gchar *origin,
       g_variant_new_from_bytes (G_VARIANT_TYPE (kind->type), content, FALSE));
 }
 
-/* The file is copied, not mapped: overwriting a mapped file kills its readers.
- */
+/* The file is copied, not mapped: overwriting a mapped file kills its
+ * readers. */
 static GBytes *
 read_all (const SidStoredKind *kind, FILE *file, const gchar *path,
     const gchar *name, GError **error)

@@ -8,8 +8,8 @@
 
 /* Costs are in nats, and fitted like the constants of profiles.c. */
 
-/* A change of speaker is cheaper after a pause, and where the direction jumps.
- */
+/* A change of speaker is cheaper after a pause, and where the direction
+ * jumps. */
 #define CHANGE_COST 6.f
 #define PAUSE_RELIEF 3.5f
 #define FULL_PAUSE 0.5f

@@ -29,8 +29,8 @@
 #define SEAT_RATE 11.f
 
 /* A profile's mean rate for a speaker, less NAME_BAR, counts for at most
- * NAME_SECONDS: errors that come from the room or the day do not average out.
- */
+ * NAME_SECONDS: errors that come from the room or the day do not average
+ * out. */
 #define NAME_SECONDS 4.5f
 #define NAME_BAR 7.8f
 /* Rates count from that of an unrelated voice. They rise with the length of the

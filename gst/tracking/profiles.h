@@ -54,8 +54,8 @@ guint sid_profiles_serial (const SidProfiles *profiles, guint index);
 void sid_profiles_learn (
     SidProfiles *profiles, guint index, const SidEvidence *evidence);
 
-/* Gives each profile's log-likelihood ratio for @evidence, against a stranger.
- */
+/* Gives each profile's log-likelihood ratio for @evidence, against a
+ * stranger. */
 void sid_profiles_fit (
     const SidProfiles *profiles, const SidEvidence *evidence, gfloat *fits);
 

@@ -14,8 +14,8 @@ typedef struct
 extern const SidOption sid_track_options[];
 
 /* The calls cover the time line in order, each from @from to @to. Only an open
- * turn takes time; between turns, @turn is NULL. It is valid during the call.
- */
+ * turn takes time; between turns, @turn is NULL. It is valid during the
+ * call. */
 typedef void (*SidTurnFunc) (
     const SidTurn *turn, guint64 from, guint64 to, gpointer data);
 
@@ -40,8 +40,8 @@ void sid_tracker_set_speakers (SidTracker *tracker,
 void sid_tracker_push (
     SidTracker *tracker, const SidScores *scores, guint64 from, guint64 to);
 
-/* Gives all that is held, and ends the last turn. What has been learnt stays.
- */
+/* Gives all that is held, and ends the last turn. What has been learnt
+ * stays. */
 void sid_tracker_finish (SidTracker *tracker);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SidTracker, sid_tracker_free)

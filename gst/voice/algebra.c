@@ -87,8 +87,8 @@ sid_transpose (gfloat *out, const gfloat *in, guint rows, guint columns)
 }
 
 /* The coupled Newton-Schulz iteration, which needs nothing but products: with
- * T = (3 I - Z Y) / 2, Y <- Y T tends to the root and Z <- T Z to its inverse.
- */
+ * T = (3 I - Z Y) / 2, Y <- Y T tends to the root and Z <- T Z to its
+ * inverse. */
 void
 sid_inverse_root (gfloat *matrix, guint size)
 {

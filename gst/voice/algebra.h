@@ -27,8 +27,8 @@ void sid_transpose (gfloat *out, const gfloat *in, guint rows, guint columns);
  * Its condition number should stay below a million. */
 void sid_inverse_root (gfloat *matrix, guint size);
 
-/* The right factor of many products, laid out as the kernel reads it fastest.
- */
+/* The right factor of many products, laid out as the kernel reads it
+ * fastest. */
 typedef struct
 {
   guint inner, columns;

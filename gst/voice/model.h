@@ -37,8 +37,8 @@ enum
 #define SID_SHORTEST_ENROLMENT 3.0
 #define SID_LONGEST_ENROLMENT 30.0
 
-/* What a ratio needs to know of a voice vector, beside its cosine to another.
- */
+/* What a ratio needs to know of a voice vector, beside its cosine to
+ * another. */
 typedef struct
 {
   gfloat crowd; /* how near the cohort's nearest voices are, as a cosine */

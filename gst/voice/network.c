@@ -13,8 +13,8 @@
 #define RUN_ROWS SID_MAX_BANDS
 
 /* The level is the loudest band, averaged over about so many frames. What lies
- * 52 dB below it is cut off, and the rest brought near zero mean, unit spread.
- */
+ * 52 dB below it is cut off, and the rest brought near zero mean, unit
+ * spread. */
 #define LEVEL_FRAMES 16
 #define LEVEL_RANGE 12.f
 #define LEVEL_CENTRE 4.f

@@ -31,8 +31,8 @@ void sid_scene_draw_room (SidScene *scene, GRand *random);
 /* Draws band limits, and a response that wanders by about @colour dB. */
 void sid_scene_draw_microphone (SidScene *scene, GRand *random, gdouble colour);
 
-/* Draws a steady noise, mostly between @least_snr and 25 dB below the speech.
- */
+/* Draws a steady noise, mostly between @least_snr and 25 dB below the
+ * speech. */
 void sid_scene_draw_noise (SidScene *scene, GRand *random, gdouble least_snr);
 
 /* The dry samples that make a piece at @speed. */

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Fits the calibration by logistic regression. In each round the held-out
  * speakers enroll in a few rooms, so that some share one, and are then heard in
- * those rooms for all lengths of time, some of it from their other recordings.
- */
+ * those rooms for all lengths of time, some of it from their other
+ * recordings. */
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "voice/fitting.h"

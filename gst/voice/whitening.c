@@ -104,8 +104,8 @@ set_whitening (SidVoiceModel *model, gfloat *scatter)
   sid_compact_set (&model->whitening, scatter);
 }
 
-/* The first voices are the speakers at their own speed, and then the nearest.
- */
+/* The first voices are the speakers at their own speed, and then the
+ * nearest. */
 static void
 set_cohort (SidVoiceModel *model, const Survey *survey)
 {

@@ -32,8 +32,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (LiveOptions, live_options_clear)
 
 typedef struct
 {
-  /* Adds what takes the raw audio to @pipeline, and returns its first element.
-   */
+  /* Adds what takes the raw audio to @pipeline, and returns its first
+   * element. */
   GstElement *(*build) (GstBin *pipeline, gpointer data, GError **error);
 
   /* Optional. The elements are paused, and no audio has come yet. */

@@ -258,8 +258,8 @@ run_live (Tracking *self)
 static gboolean
 run_batch (Tracking *self)
 {
-  /* Held so that it stays open between recordings. The bin reports any fault.
-   */
+  /* Held so that it stays open between recordings. The bin reports any
+   * fault. */
   G_GNUC_UNUSED g_autoptr (SidRoster) roster = self->arguments.roster
       ? sid_roster_open (self->arguments.roster, NULL)
       : NULL;

@@ -263,8 +263,8 @@ gst_speaker_audio_push (GstSpeakerAudio *self, GstBuffer *buffer)
     return gst_pad_push (self->srcpad, buffer);
   }
 
-  /* Behind a tee, a sink that waited for the audio to preroll would block it.
-   */
+  /* Behind a tee, a sink that waited for the audio to preroll would block
+   * it. */
   if (!self->has_begun)
     gst_pad_push_event (
         self->srcpad, gst_event_new_gap (MAX (start, self->segment.start), 0));

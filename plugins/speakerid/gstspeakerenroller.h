@@ -15,13 +15,13 @@ typedef struct _GstSpeakerEnroller GstSpeakerEnroller;
 GstSpeakerEnroller *gst_speaker_enroller_new (GstElement *element);
 void gst_speaker_enroller_free (GstSpeakerEnroller *enroller);
 
-/* Listens to the features on the pads of @capture, for as long as that lives.
- */
+/* Listens to the features on the pads of @capture, for as long as that
+ * lives. */
 void gst_speaker_enroller_tap (
     GstSpeakerEnroller *enroller, GstElement *capture, guint n_microphones);
 
-/* From now on it can enroll, by the recipe of @roster that built the capture.
- */
+/* From now on it can enroll, by the recipe of @roster that built the
+ * capture. */
 void gst_speaker_enroller_attach (
     GstSpeakerEnroller *enroller, SidRoster *roster);
 

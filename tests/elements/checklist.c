@@ -134,8 +134,8 @@ end_stream (GstHarness *h)
   }
 }
 
-/* The checksum of the output so far, followed by the messages. It takes both.
- */
+/* The checksum of the output so far, followed by the messages. It takes
+ * both. */
 static gchar *
 take_outcome (GstHarness *h)
 {

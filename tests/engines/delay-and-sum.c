@@ -150,6 +150,31 @@ test_follows_and_holds (void)
   g_assert_cmpfloat (fidelity (scene, heard, second, 4, 6), >, 20);
 }
 
+/* Whether or not hops fall on the frames of a window. */
+static void
+test_any_window (void)
+{
+  static const gchar *const sizes[] = { "window=100 hop=101",
+    "window=130 hop=17", "window=500 hop=210", "window=1000 hop=1300" };
+  g_autoptr (Scene) scene = scene_new (16000, 2, 3);
+  g_autoptr (SidFloats) sound = scene_fan (scene);
+
+  scene_add (scene, sound, (gdouble[]){ 0, 41.6 }, 1);
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
+    g_autofree gchar *options = g_strconcat ("reference=0 ", sizes[i], NULL);
+    g_autoptr (Heard) heard = hear (scene, options, 0);
+
+    for (guint k = 0; k < heard->steerings->len; k++) {
+      const SidSteering *steering =
+          &g_array_index (heard->steerings, SidSteering, k);
+
+      assert_near (steering->delays[1], 41.6, 0.4);
+      /* The sound fills three quarters of the band. */
+      assert_near (steering->peaks[1], 0.75, 0.25);
+    }
+  }
+}
+
 /* The frames of a window count by their rise, so bursts win over a steady sound
  * of more power. */
 static void
@@ -239,6 +264,7 @@ main (int argc, char **argv)
   g_test_add_func ("/delay-and-sum/rates", test_fine_delays_at_any_rate);
   g_test_add_func ("/delay-and-sum/follows-and-holds", test_follows_and_holds);
   g_test_add_func ("/delay-and-sum/voice-beats-fan", test_voice_beats_fan);
+  g_test_add_func ("/delay-and-sum/any-window", test_any_window);
   g_test_add_func ("/delay-and-sum/continuity", test_continuity);
   g_test_add_func ("/delay-and-sum/cross-fade", test_cross_fade);
   g_test_add_func ("/delay-and-sum/sixty-four", test_sixty_four);

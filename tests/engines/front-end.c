@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The front end against its formulas, written the slow way in double precision.
- */
+/* The front end against its formulas, written the slow way in double
+ * precision. */
 #include "features/front-end.h"
 #include "support/check.h"
 
@@ -126,8 +126,8 @@ slow_bands (const SidFeatureOptions *o, const gfloat *x, gdouble *bands)
   return log (energy);
 }
 
-/* Solves the normal equations by elimination, and integrates the log spectrum.
- */
+/* Solves the normal equations by elimination, and integrates the log
+ * spectrum. */
 static void
 slow_plp (const SidFeatureOptions *o, const gdouble *bands, gdouble *out)
 {

@@ -157,8 +157,8 @@ test_formula (Fixture *f, gconstpointer method)
 static void
 test_windows (Fixture *f, gconstpointer method)
 {
-  /* The new frames, and the first of the window. A last window covers the tail.
-   */
+  /* The new frames, and the first of the window. A last window covers the
+   * tail. */
   const guint expected[][3] = { { 20, 50, 0 }, { 50, 80, 30 }, { 80, 110, 60 },
     { 110, 123, 80 }, { 123, 123, 0 } };
   g_autoptr (SidFloats) frames = speech_with_pauses (f, 123);

@@ -34,8 +34,8 @@ GstHarness *harness_new (const gchar *format, ...) G_GNUC_PRINTF (1, 2);
  * are dropped; an error fails the test. */
 GstStructure *pop_message (GstHarness *harness, const gchar *name);
 
-/* Fails unless the next speaker-id message names @speaker, from @start to @end.
- */
+/* Fails unless the next speaker-id message names @speaker, from @start to
+ * @end. */
 void assert_decision (
     GstHarness *harness, const gchar *speaker, gdouble start, gdouble end);
 
