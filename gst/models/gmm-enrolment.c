@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/error.h"
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/variant.h"
 #include "mixtures/training.h"
@@ -85,7 +86,8 @@ static GVariant *
 keep_frames (const SidFrameList *list)
 {
   const gsize size = list->dimensions * sizeof (gfloat);
-  gchar *kept = g_malloc_n (list->count, size);
+  gchar *kept = sid_prefer_huge_pages (
+      g_malloc_n (list->count, size), list->count * size);
 
   for (gsize f = 0; f < list->count; f++)
     memcpy (kept + f * size, list->frames[f], size);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "roster/stored-file.h"
 #include "base/error.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -115,6 +116,7 @@ read_all (const SidStoredKind *kind, FILE *file, const gchar *path,
         name);
     return NULL;
   }
+  sid_prefer_huge_pages (data, size);
   *data = header;
   return g_bytes_new_take (
       data, sizeof header + fread (data + 1, 1, size - sizeof header, file));
@@ -207,7 +209,7 @@ sid_stored_write (const SidStoredKind *kind, const gchar *path,
     return sid_fail (error, SID_ERROR_LIMIT,
         "The %s would be larger than 8 GiB", kind->noun);
 
-  g_autofree Header *header = g_malloc (size);
+  g_autofree Header *header = sid_prefer_huge_pages (g_malloc (size), size);
 
   memcpy (header->magic, kind->magic, sizeof header->magic);
   header->version = kind->version;
