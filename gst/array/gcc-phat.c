@@ -42,7 +42,8 @@ struct SidGccPhat
   gint reach; /* the largest lag, in steps */
   guint n_lags; /* the size of the inverse transform */
   guint n_fade;
-  fftwf_plan forward, inverse;
+  const SidRealFft *forward;
+  fftwf_plan inverse;
   gfloat *taper; /* of a whole frame, and then zeros */
   gfloat *samples;
   gfloat *cross[2]; /* each with zeros before it, and room after */
@@ -104,7 +105,7 @@ gcc_phat_new (
           2 * gcc->step * (gsize) (gcc->reach + MARGIN)));
   gcc->n_bins =
       MIN (gcc->size / 2, (guint64) gcc->size * SID_SPEECH_BAND / rate);
-  gcc->forward = sid_fft_forward (gcc->size);
+  gcc->forward = sid_fft_real (gcc->size);
   plan_inverse (gcc);
 
   gcc->n_fade = MIN (FADE * rate, MOST_FADED * gcc->frame);
@@ -202,7 +203,7 @@ transform (SidGccPhat *gcc, gfloat *spectrum, const SidTapeWindow *frame,
   /* A frame that is cut short needs another end. */
   for (gsize i = 0; n < gcc->frame && i < MIN (gcc->n_fade, n); i++)
     samples[n - 1 - i] *= gcc->taper[i];
-  fftwf_execute_dft_r2c (gcc->forward, samples, (fftwf_complex *) spectrum);
+  sid_fft_forward (gcc->forward, spectrum, samples);
   spectrum[0] = 0;
 }
 

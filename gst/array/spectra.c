@@ -76,7 +76,7 @@ sid_spectra_new (guint rate, const guint *rows, guint n, gdouble look_ahead)
   spectra->window = sid_floats_new (length);
   for (guint i = 0; i < length; i++)
     spectra->window[i] = sinf (G_PI * (i + 0.5) / length);
-  spectra->forward = sid_fft_forward (length);
+  spectra->forward = sid_fft_real (length);
   spectra->forward_two = sid_fft_complex (length);
   spectra->samples = sid_floats_new (2 * length);
   spectra->pairs = sid_floats_new (2 * length + 2);
@@ -133,8 +133,7 @@ sid_spectra_transform (
   tape->kernels->multiply (spectra->samples,
       sid_tape_at (tape, row, frame * spectra->hop), spectra->window,
       2 * spectra->hop);
-  fftwf_execute_dft_r2c (
-      spectra->forward, spectra->samples, (fftwf_complex *) spectra->pairs);
+  sid_fft_forward (spectra->forward, spectra->pairs, spectra->samples);
   return spectra->pairs;
 }
 

@@ -39,7 +39,8 @@ typedef struct
   gint64 examined; /* steps */
   guint n_floor_frames;
   SidPowerHistory history;
-  fftwf_plan forward, forward_two; /* for one row, and for two at once */
+  const SidRealFft *forward;
+  fftwf_plan forward_two; /* for two rows at once */
   SidStep *steps; /* a ring of steps_ahead + 1 */
   gfloat *store, *samples, *pairs;
 } SidSpectra;

@@ -1,12 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/fft.h"
 #include "base/memory.h"
+#include "kernels/spectrum.h"
+
+#include <math.h>
+
+/* A complex transform of half the size, and then our own kernel, take two
+ * thirds of the time of FFTW's real transform. */
+struct SidRealFft
+{
+  const SidSpectrumKernels *kernels;
+  fftwf_plan half;
+  guint n_pairs;
+  gfloat *twiddles;
+};
 
 G_LOCK_DEFINE_STATIC (plans);
 
 typedef enum
 {
-  FORWARD,
+  REAL,
   INVERSE,
   COMPLEX,
   N_KINDS,
@@ -22,20 +35,29 @@ make_plan (Kind kind, gint size)
   g_autoptr (SidFloats) in = sid_floats_new (n_floats);
   g_autoptr (SidFloats) out = sid_floats_new (n_floats);
 
-  switch (kind) {
-    case FORWARD:
-      return fftwf_plan_dft_r2c_1d (
-          size, in, (fftwf_complex *) out, FFTW_ESTIMATE);
-    case INVERSE:
-      return fftwf_plan_dft_c2r_1d (
-          size, (fftwf_complex *) in, out, FFTW_ESTIMATE);
-    default:
-      return fftwf_plan_dft_1d (size, (fftwf_complex *) in,
-          (fftwf_complex *) out, FFTW_FORWARD, FFTW_ESTIMATE);
-  }
+  if (kind == INVERSE)
+    return fftwf_plan_dft_c2r_1d (
+        size, (fftwf_complex *) in, out, FFTW_ESTIMATE);
+  return fftwf_plan_dft_1d (size, (fftwf_complex *) in, (fftwf_complex *) out,
+      FFTW_FORWARD, FFTW_ESTIMATE);
 }
 
-static fftwf_plan
+static SidRealFft *
+make_real (gint size)
+{
+  SidRealFft *fft = g_new (SidRealFft, 1);
+
+  g_assert (size % (2 * SID_LANES) == 0);
+  *fft = (SidRealFft){ sid_spectrum_kernels (sid_isa_best ()),
+    make_plan (COMPLEX, size / 2), size / 2, sid_floats_new (size / 2) };
+  for (gsize i = 0; i < fft->n_pairs; i += 2) {
+    fft->twiddles[i] = -sin (G_PI * i / size) / 2;
+    fft->twiddles[i + 1] = -cos (G_PI * i / size) / 2;
+  }
+  return fft;
+}
+
+static gpointer
 shared_plan (Kind kind, guint size)
 {
   gpointer key = GSIZE_TO_POINTER ((gsize) size * N_KINDS + kind);
@@ -47,20 +69,29 @@ shared_plan (Kind kind, guint size)
     plans = g_hash_table_new (NULL, NULL);
   }
 
-  fftwf_plan plan = g_hash_table_lookup (plans, key);
+  gpointer plan = g_hash_table_lookup (plans, key);
 
   if (!plan) {
-    plan = make_plan (kind, (gint) size);
+    plan = kind == REAL ? (gpointer) make_real ((gint) size)
+                        : make_plan (kind, (gint) size);
     g_hash_table_insert (plans, key, plan);
   }
   G_UNLOCK (plans);
   return plan;
 }
 
-fftwf_plan
-sid_fft_forward (guint size)
+const SidRealFft *
+sid_fft_real (guint size)
 {
-  return shared_plan (FORWARD, size);
+  return shared_plan (REAL, size);
+}
+
+void
+sid_fft_forward (const SidRealFft *fft, gfloat *pairs, gfloat *samples)
+{
+  fftwf_execute_dft (
+      fft->half, (fftwf_complex *) samples, (fftwf_complex *) pairs);
+  fft->kernels->untangle (pairs, fft->twiddles, fft->n_pairs);
 }
 
 fftwf_plan

@@ -33,7 +33,7 @@ struct _SidAnalyser
   const SidElementwiseKernels *elementwise;
   const SidSpectrumKernels *spectrum;
   guint length, step, fft_size, bin_stride, statics;
-  fftwf_plan plan; /* shared */
+  const SidRealFft *fft;
   gfloat *window, *windowed, *transformed;
   gfloat *magnitudes; /* SID_ANALYSER_BLOCK x bin_stride */
   FilterBank bank, detector_bank;
@@ -204,7 +204,7 @@ sid_analyser_new (const SidFeatureOptions *options, GError **error)
   self->statics = sid_feature_statics (options);
   self->fft_size = 1u << g_bit_storage (self->length - 1);
   self->bin_stride = SID_PAD (self->fft_size / 2 + 1);
-  self->plan = sid_fft_forward (self->fft_size);
+  self->fft = sid_fft_real (self->fft_size);
   self->window = sid_floats_new (self->length);
   self->windowed = sid_floats_new (self->fft_size);
   self->transformed = sid_floats_new (2 * self->bin_stride);
@@ -261,8 +261,7 @@ take_spectrum (SidAnalyser *self, const gfloat *samples, gfloat *magnitudes)
     memset (magnitudes, 0, self->bin_stride * sizeof (gfloat));
     return 0;
   }
-  fftwf_execute_dft_r2c (
-      self->plan, self->windowed, (fftwf_complex *) self->transformed);
+  sid_fft_forward (self->fft, self->transformed, self->windowed);
   if (self->options.spectrum == SID_SPECTRUM_POWER)
     self->spectrum->power (magnitudes, self->transformed, self->bin_stride);
   else

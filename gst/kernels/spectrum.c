@@ -41,6 +41,34 @@ window_frame (gfloat *out, const gfloat *samples, const gfloat *window, guint n,
   return vec_sum (squares) / n;
 }
 
+#define LANE_IN_SAME_PAIR(lane, which) ((lane) / 2 * 2 + (which))
+#define BOTH_LANES(v, which) \
+  __builtin_shufflevector (v, v, EACH_LANE (LANE_IN_SAME_PAIR, which))
+
+/* Bins k and n - k come from the same two numbers, so it works inwards. */
+static void
+untangle (gfloat *pairs, const gfloat *twiddles, gsize n)
+{
+  const Vec conjugate = vec_select (
+      (vec_lane_numbers () & 1) == 0, vec_splat (1), vec_splat (-1));
+
+  memcpy (pairs + 2 * n, pairs, 2 * sizeof (gfloat));
+  for (gsize i = 0; i < n; i += WIDTH) {
+    gfloat *upper = pairs + 2 * n + 2 - WIDTH - i;
+    const Vec z = vec_load (pairs + i), backwards = vec_load (upper),
+              twiddle = vec_load (twiddles + i);
+    const Vec mirror = VEC_SWAP (backwards, WIDTH - 2) * conjugate;
+    const Vec even = (z + mirror) / 2, difference = z - mirror;
+    const Vec odd = difference * BOTH_LANES (twiddle, 0) -
+        VEC_SWAP (difference, 1) * BOTH_LANES (twiddle, 1) * conjugate;
+    const Vec reflected = (even - odd) * conjugate;
+
+    vec_store (pairs + i, even + odd);
+    vec_store (upper, VEC_SWAP (reflected, WIDTH - 2));
+  }
+  pairs[n + 1] = -pairs[n + 1];
+}
+
 KERNEL_INLINE Vec
 squared_magnitudes (const gfloat *pairs)
 {
@@ -155,5 +183,5 @@ rank (gfloat *out, const gfloat *row, const gfloat *others, gsize stride,
 }
 
 const SidSpectrumKernels SID_KERNEL_TABLE (sid_spectrum_kernels) = {
-  window_frame, power, amplitude, all_pole_cepstra, slope, rank
+  window_frame, untangle, power, amplitude, all_pole_cepstra, slope, rank
 };

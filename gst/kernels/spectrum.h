@@ -15,6 +15,11 @@ typedef struct
   gfloat (*window) (gfloat *out, const gfloat *samples, const gfloat *window,
       guint n, gfloat pre_emphasis);
 
+  /* Turns the transform of @n pairs of samples, each taken as a complex number,
+   * into bins 0 to @n of the samples' own. @n is a multiple of SID_LANES, and
+   * @twiddles has -i/2 e^(-i pi k / n) for each k below n / 2. */
+  void (*untangle) (gfloat *pairs, const gfloat *twiddles, gsize n);
+
   /* The squared or plain magnitudes of @n complex numbers, @n being a multiple
    * of SID_LANES. */
   void (*power) (gfloat *out, const gfloat *pairs, guint n);

@@ -66,8 +66,7 @@ draw_white (const SidStage *stage, GRand *random)
 static void
 transform (SidScene *self, guint size)
 {
-  fftwf_execute_dft_r2c (
-      sid_fft_forward (size), self->samples, (fftwf_complex *) self->spectrum);
+  sid_fft_forward (sid_fft_real (size), self->spectrum, self->samples);
 }
 
 /* Decaying noise, whose high frequencies die sooner than its low ones. */

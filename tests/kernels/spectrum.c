@@ -37,6 +37,32 @@ test_window (gconstpointer isa)
 }
 
 static void
+test_untangle (gconstpointer isa)
+{
+  for (gsize n = SID_LANES; n <= 5 * SID_LANES; n += SID_LANES) {
+    g_autoptr (SidFloats) samples = random_floats (2 * n, -1, 1);
+    g_autofree complex float *bins = g_new0 (complex float, n + 1);
+    g_autofree complex float *twiddles = g_new (complex float, n / 2);
+
+    for (gsize k = 0; k < n; k++) {
+      for (gsize t = 0; t < n; t++)
+        bins[k] += (samples[2 * t] + I * samples[2 * t + 1]) *
+            cexp (-2 * I * G_PI * k * t / n);
+    }
+    for (gsize k = 0; k < n / 2; k++)
+      twiddles[k] = -I / 2 * cexp (-I * G_PI * k / n);
+    KERNELS->untangle ((gfloat *) bins, (gfloat *) twiddles, n);
+    for (gsize k = 0; k <= n; k++) {
+      complex double expected = 0;
+
+      for (gsize t = 0; t < 2 * n; t++)
+        expected += samples[t] * cexp (-I * G_PI * k * t / n);
+      assert_near (cabs (bins[k] - expected), 0, 1e-4);
+    }
+  }
+}
+
+static void
 test_magnitudes (gconstpointer isa)
 {
   enum
@@ -143,6 +169,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   add_test_for_each_isa ("/spectrum/window", test_window);
+  add_test_for_each_isa ("/spectrum/untangle", test_untangle);
   add_test_for_each_isa ("/spectrum/magnitudes", test_magnitudes);
   add_test_for_each_isa ("/spectrum/all-pole-cepstra", test_all_pole_cepstra);
   add_test_for_each_isa ("/spectrum/slope", test_slope);

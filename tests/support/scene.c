@@ -32,7 +32,7 @@ filtered (const Scene *scene, const gfloat *sound, gdouble delay, gdouble top)
   complex float *bins = (complex float *) pairs;
 
   memcpy (samples, sound, scene->n_frames * sizeof (gfloat));
-  fftwf_execute_dft_r2c (sid_fft_forward (size), samples, (gpointer) bins);
+  sid_fft_forward (sid_fft_real (size), pairs, samples);
   for (guint k = 0; k <= size / 2; k++)
     bins[k] *= (gdouble) k / size * scene->rate < top
         ? cexp (-2 * I * G_PI * k * delay / size) / size
