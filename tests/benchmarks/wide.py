@@ -69,7 +69,7 @@ def compressed(bench: Bench) -> None:
             what,
             speed(seconds, decoding),
             speed(seconds, whole),
-            speed(seconds, max(whole - decoding, 1e-3)),
+            speed(seconds, whole - decoding) if whole > decoding else "lost in the noise",
         )
 
 
