@@ -8,8 +8,6 @@
 
 /* Rows of an outer product that are summed while they are in the cache. */
 #define OUTER_BLOCK 128
-#define ROOT_ITERATIONS 30
-#define ROOT_TOLERANCE 1e-4
 
 const SidNetworkKernels *
 sid_vectors (void)
@@ -86,36 +84,29 @@ sid_transpose (gfloat *out, const gfloat *in, guint rows, guint columns)
   }
 }
 
-/* The coupled Newton-Schulz iteration, which needs nothing but products: with
- * T = (3 I - Z Y) / 2, Y <- Y T tends to the root and Z <- T Z to its
- * inverse. */
+/* With matrix = L L', the row operations that turn it into L' turn the identity
+ * into the inverse of L. */
 void
-sid_inverse_root (gfloat *matrix, guint size)
+sid_inverse_cholesky (gfloat *matrix, guint size)
 {
-  const gsize n = (gsize) size * size;
-  const gfloat scale = sid_normalise (matrix, n);
-  g_autoptr (SidFloats) inverse = sid_floats_new (n);
-  g_autoptr (SidFloats) step = sid_floats_new (n);
-  g_autoptr (SidFloats) product = sid_floats_new (n);
-  gdouble missing = size;
+  const SidNetworkKernels *vectors = sid_vectors ();
+  const gsize width = 2 * (gsize) size;
+  g_autoptr (SidFloats) pair = sid_floats_new (size * width);
 
-  for (gsize i = 0; i < n; i += size + 1)
-    inverse[i] = 1;
-  for (guint k = 0; k < ROOT_ITERATIONS && missing > ROOT_TOLERANCE * size;
-       k++) {
-    sid_multiply (step, inverse, matrix, size, size, size);
-    sid_vectors ()->blend (step, -0.5f, step, 0, step, n);
-    missing = 0;
-    for (gsize i = 0; i < n; i += size + 1) {
-      step[i] += 1.5f;
-      missing += fabsf (step[i] - 1);
-    }
-    sid_multiply (product, matrix, step, size, size, size);
-    memcpy (matrix, product, n * sizeof (gfloat));
-    sid_multiply (product, step, inverse, size, size, size);
-    memcpy (inverse, product, n * sizeof (gfloat));
+  for (gsize i = 0; i < size; i++) {
+    memcpy (pair + i * width, matrix + i * size, size * sizeof *pair);
+    pair[i * width + size + i] = 1;
   }
-  sid_vectors ()->blend (matrix, sqrtf (scale), inverse, 0, inverse, n);
+  for (gsize k = 0; k < size; k++) {
+    gfloat *pivot = pair + k * width;
+
+    vectors->blend (pivot, 1 / sqrtf (pivot[k]), pivot, 0, pivot, width);
+    for (gsize i = k + 1; i < size; i++)
+      vectors->blend (
+          pair + i * width, 1, pair + i * width, -pivot[i], pivot, width);
+    for (gsize i = 0; i < size; i++)
+      matrix[i * size + k] = pivot[size + i];
+  }
 }
 
 void

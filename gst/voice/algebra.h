@@ -23,9 +23,9 @@ void sid_add_outer_products (gfloat *out, const gfloat *left,
 
 void sid_transpose (gfloat *out, const gfloat *in, guint rows, guint columns);
 
-/* Replaces a symmetric, positive definite @matrix by its inverse square root.
- * Its condition number should stay below a million. */
-void sid_inverse_root (gfloat *matrix, guint size);
+/* Replaces a symmetric, positive definite @matrix by the upper triangle U for
+ * which U' * matrix * U is the identity. */
+void sid_inverse_cholesky (gfloat *matrix, guint size);
 
 /* The right factor of many products, laid out as the kernel reads it
  * fastest. */

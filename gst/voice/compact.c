@@ -11,7 +11,7 @@ sid_compact_init (SidCompact *self, guint inner, guint columns)
 {
   *self = (SidCompact){ inner, columns,
     (gint16 *) sid_floats_new ((gsize) inner * columns / 2),
-    sid_floats_new (columns) };
+    sid_floats_new (columns), g_new0 (guint, columns / SID_PANEL + 1) };
 }
 
 void
@@ -19,6 +19,17 @@ sid_compact_clear (SidCompact *self)
 {
   g_clear_pointer (&self->words, g_aligned_free);
   g_clear_pointer (&self->scales, g_aligned_free);
+  g_clear_pointer (&self->depths, g_free);
+}
+
+static gboolean
+is_zero (const gfloat *values, gsize n)
+{
+  guint others = 0;
+
+  for (gsize i = 0; i < n; i++)
+    others |= values[i] != 0;
+  return !others;
 }
 
 /* The rows of @values lie @stride floats apart. */
@@ -28,7 +39,11 @@ set_panel (SidCompact *self, gsize first, const gfloat *values, gsize stride)
   const gsize width = sid_panel_width (self->columns, first);
   gint16 *words = self->words + first * self->inner;
   gfloat largest[SID_PANEL] = { 0 }, factors[SID_PANEL];
+  gsize depth = self->inner;
 
+  while (depth > 0 && is_zero (values + (depth - 1) * stride, width))
+    depth--;
+  self->depths[first / SID_PANEL] = depth;
   for (gsize i = 0; i < self->inner; i++) {
     for (gsize c = 0; c < width; c++)
       largest[c] = MAX (largest[c], fabsf (values[i * stride + c]));
@@ -83,7 +98,7 @@ sid_compact_multiply (
 
     sid_matrix_kernels (sid_isa_best ())
         ->multiply (&(SidProduct){ .rows = rows,
-            .inner = self->inner,
+            .inner = self->depths[first / SID_PANEL],
             .columns = width,
             .left = left,
             .left_stride = self->inner,

@@ -11,6 +11,7 @@ typedef struct
   guint inner, columns; /* the latter a multiple of SID_LANES */
   gint16 *words; /* in panels of SID_PANEL columns */
   gfloat *scales; /* one for each column */
+  guint *depths; /* for each panel, the row from which it holds only zeros */
 } SidCompact;
 
 /* All zeros. */

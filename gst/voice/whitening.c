@@ -97,7 +97,9 @@ set_whitening (SidVoiceModel *model, gfloat *scatter)
       scatter[i * size + j] *= factors[i] * factors[j];
     scatter[i * size + i] += RIDGE;
   }
-  sid_inverse_root (scatter, size);
+  /* Any root of the inverse gives the same cosines. A triangle is half the work
+   * to apply. */
+  sid_inverse_cholesky (scatter, size);
   for (gsize i = 0; i < size; i++)
     sid_vectors ()->blend (
         scatter + i * size, factors[i], scatter + i * size, 0, factors, size);

@@ -2,6 +2,7 @@
 /* The network against its formula, and its training against its own loss. */
 #include "features/feature-options.h"
 #include "support/check.h"
+#include "voice/compact.h"
 #include "voice/learner.h"
 #include "models/method.h"
 #include "voice/pool.h"
@@ -249,7 +250,7 @@ test_learning (void)
 }
 
 static void
-test_inverse_root (void)
+test_inverse_cholesky (void)
 {
   const gsize size = 48, rows = 30;
   g_autoptr (SidFloats) data = random_floats (rows * size, -3, 3);
@@ -261,15 +262,44 @@ test_inverse_root (void)
 
   g_autofree gfloat *root = g_memdup2 (matrix, size * size * sizeof (gfloat));
 
-  sid_inverse_root (root, size);
+  sid_inverse_cholesky (root, size);
   for (gsize at = 0; at < size * size; at++) {
     gdouble sum = 0;
 
     for (gsize k = 0; k < size * size; k++)
-      sum += (gdouble) root[at / size * size + k / size] * matrix[k] *
+      sum += (gdouble) root[k / size * size + at / size] * matrix[k] *
           root[k % size * size + at % size];
     assert_near (sum, at / size == at % size, 2e-3);
+    if (at / size > at % size)
+      g_assert_cmpfloat (root[at], ==, 0);
   }
+}
+
+/* An upper triangle, then a panel of zeros, then a narrow and full one. */
+static void
+test_compact (void)
+{
+  const gsize rows = 7, inner = 128, columns = 208;
+  g_autoptr (SidFloats) left = random_floats (rows * inner, -1, 1);
+  g_autoptr (SidFloats) right = random_floats (inner * columns, -1, 1);
+  g_autoptr (SidFloats) out = random_floats (rows * columns, 5, 6);
+  g_autoptr (SidFloats) expected = sid_floats_new (rows * columns);
+  SidCompact compact;
+
+  for (gsize at = 0; at < inner * columns; at++) {
+    const gsize column = at % columns;
+
+    if (at / columns > column || (column >= 128 && column < 192))
+      right[at] = 0;
+  }
+  sid_compact_init (&compact, inner, columns);
+  sid_compact_set (&compact, right);
+  g_assert_cmpuint (compact.depths[0], ==, 64);
+  sid_compact_multiply (&compact, out, left, rows);
+  sid_compact_clear (&compact);
+  sid_multiply (expected, left, right, rows, inner, columns);
+  for (gsize at = 0; at < rows * columns; at++)
+    assert_near (out[at], expected[at], 1e-3);
 }
 
 int
@@ -281,6 +311,7 @@ main (int argc, char **argv)
   g_test_add_func ("/voice-network/refused-shapes", test_refused_shapes);
   g_test_add_func ("/voice-network/gradient", test_gradient);
   g_test_add_func ("/voice-network/learning", test_learning);
-  g_test_add_func ("/voice-network/inverse-root", test_inverse_root);
+  g_test_add_func ("/voice-network/inverse-cholesky", test_inverse_cholesky);
+  g_test_add_func ("/voice-network/compact", test_compact);
   return g_test_run ();
 }
