@@ -31,7 +31,7 @@ typedef struct
   gsize right_stride;
 
   /* In place of @right: integers, which pass through the caches twice as fast.
-   * Each column of the result is then multiplied by its scale. */
+   * Each column of their product is then multiplied by its scale. */
   const gint16 *right_words;
   const gfloat *scales;
 

@@ -26,23 +26,3 @@ void sid_transpose (gfloat *out, const gfloat *in, guint rows, guint columns);
 /* Replaces a symmetric, positive definite @matrix by the upper triangle U for
  * which U' * matrix * U is the identity. */
 void sid_inverse_cholesky (gfloat *matrix, guint size);
-
-/* The right factor of many products, laid out as the kernel reads it
- * fastest. */
-typedef struct
-{
-  guint inner, columns;
-  gfloat *values;
-} SidPanels;
-
-/* All zeros. */
-void sid_panels_init (SidPanels *panels, guint inner, guint columns);
-void sid_panels_clear (SidPanels *panels);
-
-void sid_panels_set (SidPanels *panels, const gfloat *matrix);
-
-void sid_panels_set_transposed (SidPanels *panels, const gfloat *matrix);
-
-/* out = left * panels, plus @bias in every row unless it is NULL. */
-void sid_panels_multiply (const SidPanels *panels, gfloat *out,
-    const gfloat *left, guint rows, const gfloat *bias);

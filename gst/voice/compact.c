@@ -90,8 +90,15 @@ sid_compact_set_columns (SidCompact *self, gsize first, const gfloat *rows)
 }
 
 void
-sid_compact_multiply (
-    const SidCompact *self, gfloat *out, const gfloat *left, guint rows)
+sid_compact_set_transposed (SidCompact *self, const gfloat *matrix)
+{
+  for (gsize first = 0; first < self->columns; first += SID_PANEL)
+    sid_compact_set_columns (self, first, matrix + first * self->inner);
+}
+
+void
+sid_compact_multiply (const SidCompact *self, gfloat *out, const gfloat *left,
+    guint rows, const gfloat *bias)
 {
   for (gsize first = 0; first < self->columns; first += SID_PANEL) {
     const guint width = sid_panel_width (self->columns, first);
@@ -106,6 +113,7 @@ sid_compact_multiply (
             .right_words = self->words + first * self->inner,
             .right_stride = width,
             .scales = self->scales + first,
+            .start = bias ? bias + first : NULL,
             .out = out + first,
             .out_stride = self->columns });
   }

@@ -20,12 +20,13 @@ void sid_compact_clear (SidCompact *compact);
 
 /* Values are rounded to 1/32767 of the largest in their column. */
 void sid_compact_set (SidCompact *compact, const gfloat *matrix);
+void sid_compact_set_transposed (SidCompact *compact, const gfloat *matrix);
 void sid_compact_get (const SidCompact *compact, gfloat *matrix);
 
 /* Makes @rows the columns of the panel that begins at column @first. */
 void sid_compact_set_columns (
     SidCompact *compact, gsize first, const gfloat *rows);
 
-/* out = left * compact */
-void sid_compact_multiply (
-    const SidCompact *compact, gfloat *out, const gfloat *left, guint rows);
+/* out = left * compact, plus @bias in every row unless it is NULL. */
+void sid_compact_multiply (const SidCompact *compact, gfloat *out,
+    const gfloat *left, guint rows, const gfloat *bias);

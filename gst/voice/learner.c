@@ -43,7 +43,7 @@ struct _SidLearner
   Block blocks[SID_MAX_LAYERS + 1];
   gsize directions, n_weights;
   SidWeights all; /* the gradient has room for each shard's */
-  SidPanels transposed[SID_MAX_LAYERS + 1], directions_transposed;
+  SidCompact transposed[SID_MAX_LAYERS + 1], directions_transposed;
 
   /* Of the step under way. */
   guint step;
@@ -112,11 +112,11 @@ sid_learner_new (const SidLearnerSetup *setup)
     draw_weights (
         self, block->offset, block->rows * block->columns, 2.0 / block->rows);
     if (i > 0)
-      sid_panels_init (&self->transposed[i], block->columns, block->rows);
+      sid_compact_init (&self->transposed[i], block->columns, block->rows);
   }
   draw_weights (
       self, self->directions, self->columns * EMBEDDING, 1.0 / EMBEDDING);
-  sid_panels_init (&self->directions_transposed, EMBEDDING, self->columns);
+  sid_compact_init (&self->directions_transposed, EMBEDDING, self->columns);
 
   self->idle = g_async_queue_new_full (worker_free);
   for (guint i = 0; i < MIN (sid_parallel_threads (setup->jobs), SHARDS); i++)
@@ -128,8 +128,8 @@ void
 sid_learner_free (SidLearner *self)
 {
   for (guint i = 0; i < G_N_ELEMENTS (self->transposed); i++)
-    sid_panels_clear (&self->transposed[i]);
-  sid_panels_clear (&self->directions_transposed);
+    sid_compact_clear (&self->transposed[i]);
+  sid_compact_clear (&self->directions_transposed);
   g_aligned_free (self->all.weights);
   g_aligned_free (self->all.gradient);
   g_aligned_free (self->all.momentum);
@@ -194,7 +194,7 @@ classify (const SidLearner *self, Worker *worker, const guint *voices,
         units[e], 1, units[e], 1, weights + biases, EMBEDDING);
     scales[e] = sid_normalise (units[e], EMBEDDING);
   }
-  sid_panels_multiply (
+  sid_compact_multiply (
       &self->directions_transposed, worker->logits, *units, SID_GROUP, NULL);
   for (gsize e = 0; e < SID_GROUP; e++)
     loss += judge (self, worker->logits + e * self->columns, voices[e]);
@@ -210,7 +210,7 @@ classify (const SidLearner *self, Worker *worker, const guint *voices,
   }
   sid_add_outer_products (gradient + projection, worker->means, self->n_means,
       *slopes, EMBEDDING, SID_GROUP);
-  sid_panels_multiply (
+  sid_compact_multiply (
       &self->transposed[last], worker->means, *slopes, SID_GROUP, NULL);
   return loss;
 }
@@ -273,11 +273,11 @@ sid_learner_evaluate (
 
   sid_network_set_weights (self->setup.network, self->all.weights);
   for (guint i = 1; i <= self->setup.network->n_layers; i++)
-    sid_panels_set_transposed (
+    sid_compact_set_transposed (
         &self->transposed[i], self->all.weights + self->blocks[i].offset);
   for (gsize v = 0; v < self->columns; v++)
     sid_normalise (directions + v * EMBEDDING, EMBEDDING);
-  sid_panels_set_transposed (&self->directions_transposed, directions);
+  sid_compact_set_transposed (&self->directions_transposed, directions);
 
   self->seed = seed;
   self->margin = margin;

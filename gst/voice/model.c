@@ -152,7 +152,7 @@ sid_voice_model_whiten (
 
   for (gfloat *row = roots; row < roots + n * size; row += size)
     sid_vectors ()->blend (row, 1, row, -1, self->centre, size);
-  sid_compact_multiply (&self->whitening, vectors, roots, n);
+  sid_compact_multiply (&self->whitening, vectors, roots, n, NULL);
   for (gsize i = 0; i < n; i++)
     sid_normalise (vectors + i * size, size);
 }
@@ -169,8 +169,8 @@ sid_voice_model_traits (const SidVoiceModel *self, SidVoiceTraits *traits,
     gfloat *row = cosines + i % batch * n_cohort;
 
     if (i % batch == 0)
-      sid_compact_multiply (
-          &self->cohort, cosines, vectors + i * self->size, MIN (batch, n - i));
+      sid_compact_multiply (&self->cohort, cosines, vectors + i * self->size,
+          MIN (batch, n - i), NULL);
     sid_vectors ()->blend (row, CROWD_SHARPNESS, row, 0, row, n_cohort);
     sid_softmax (&total, row, n_cohort);
     traits[i] = (SidVoiceTraits){ (total - logf (n_cohort)) / CROWD_SHARPNESS,

@@ -60,7 +60,7 @@ add_layer (SidNetwork *self, const SidLayerShape *shape)
   layer->patch = shape->time_taps * shape->band_taps * in->channels;
   layer->offset = self->n_weights;
   layer->biases = sid_floats_new (shape->channels);
-  sid_panels_init (&layer->panels, layer->patch, shape->channels);
+  sid_compact_init (&layer->weights, layer->patch, shape->channels);
   self->n_layers++;
   self->n_weights += (gsize) (layer->patch + 1) * shape->channels;
   self->n_pooled += shape->pooled ? out->frame_floats : 0;
@@ -92,7 +92,7 @@ void
 sid_network_free (SidNetwork *self)
 {
   for (guint i = 0; i < self->n_layers; i++) {
-    sid_panels_clear (&self->layers[i].panels);
+    sid_compact_clear (&self->layers[i].weights);
     g_aligned_free (self->layers[i].biases);
   }
   g_free (self);
@@ -105,7 +105,7 @@ sid_network_set_weights (SidNetwork *self, const gfloat *weights)
     SidLayer *layer = &self->layers[i];
     const gsize channels = layer->shape.channels;
 
-    sid_panels_set (&layer->panels, weights + layer->offset);
+    sid_compact_set (&layer->weights, weights + layer->offset);
     memcpy (layer->biases, weights + layer->offset + layer->patch * channels,
         channels * sizeof (gfloat));
   }
@@ -243,7 +243,7 @@ sid_pass_forward (SidPass *self, guint n_frames)
 
     for (Run run = { i, n_frames / out->stride }; next_run (self, &run);) {
       move_patches (self, &run, FALSE);
-      sid_panels_multiply (&layer->panels, self->outputs, self->patches,
+      sid_compact_multiply (&layer->weights, self->outputs, self->patches,
           run.count * out->bands, layer->biases);
       for (guint f = 0; f < run.count; f++)
         sid_vectors ()->rectify (
@@ -269,7 +269,7 @@ sid_pass_advance (SidPass *self, guint n_frames)
 }
 
 void
-sid_pass_backward (SidPass *self, SidPass *slopes, const SidPanels *transposed,
+sid_pass_backward (SidPass *self, SidPass *slopes, const SidCompact *transposed,
     gfloat *gradient)
 {
   static const gfloat ones[RUN_ROWS] = { [0 ... RUN_ROWS - 1] = 1 };
@@ -293,7 +293,7 @@ sid_pass_backward (SidPass *self, SidPass *slopes, const SidPanels *transposed,
       sid_add_outer_products (weights + layer->patch * out->channels, ones, 1,
           self->outputs, out->channels, rows);
       if (i > 0) {
-        sid_panels_multiply (
+        sid_compact_multiply (
             &transposed[i], slopes->patches, self->outputs, rows, NULL);
         move_patches (slopes, &run, TRUE);
       }

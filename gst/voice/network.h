@@ -4,6 +4,7 @@
 #pragma once
 
 #include "voice/algebra.h"
+#include "voice/compact.h"
 
 #define SID_MAX_LAYERS 16
 #define SID_MAX_BANDS 128
@@ -33,7 +34,7 @@ typedef struct
   SidLayerShape shape;
   guint patch; /* the inputs of one output: time x band x channel */
   gsize offset; /* in the weights, of @patch rows and then one of biases */
-  SidPanels panels;
+  SidCompact weights;
   gfloat *biases;
 } SidLayer;
 
@@ -84,7 +85,7 @@ void sid_pass_advance (SidPass *pass, guint n_frames);
  * @transposed has each layer's weights, but for the first. Adds the derivatives
  * by the weights to @gradient. */
 void sid_pass_backward (SidPass *pass, SidPass *slopes,
-    const SidPanels *transposed, gfloat *gradient);
+    const SidCompact *transposed, gfloat *gradient);
 
 /* The running averages that are taken off the network's input. Starts as
  * zeros. */

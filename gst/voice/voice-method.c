@@ -229,7 +229,8 @@ finish (gpointer scorer, guint n_windows, const gdouble *statistics,
   sid_voice_model_whiten (model, self->roots, voices, n_windows);
   sid_voice_model_traits (
       model, traits, voices, seconds, n_windows, SID_LONGEST_TEST);
-  sid_compact_multiply (&models->people, self->cosines, voices, n_windows);
+  sid_compact_multiply (
+      &models->people, self->cosines, voices, n_windows, NULL);
 
   for (gsize w = 0; w < n_windows; w++) {
     gfloat *voice = voices + w * size, *row = scores + w * n_speakers;

@@ -32,6 +32,10 @@ draw_weights (SidNetwork *network)
   gfloat *weights = random_floats (network->n_weights, -0.2, 0.2);
 
   sid_network_set_weights (network, weights);
+  /* The formula gets them as the network has rounded them. */
+  for (guint i = 0; i < network->n_layers; i++)
+    sid_compact_get (
+        &network->layers[i].weights, weights + network->layers[i].offset);
   return weights;
 }
 
@@ -295,7 +299,7 @@ test_compact (void)
   sid_compact_init (&compact, inner, columns);
   sid_compact_set (&compact, right);
   g_assert_cmpuint (compact.depths[0], ==, 64);
-  sid_compact_multiply (&compact, out, left, rows);
+  sid_compact_multiply (&compact, out, left, rows, NULL);
   sid_compact_clear (&compact);
   sid_multiply (expected, left, right, rows, inner, columns);
   for (gsize at = 0; at < rows * columns; at++)

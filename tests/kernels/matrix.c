@@ -53,7 +53,8 @@ test_multiply (gconstpointer isa)
   }
 }
 
-/* Integers give exactly what the same numbers give as floats. */
+/* Integers give what the same numbers give as floats, in tiles of any height.
+ */
 static void
 test_words (gconstpointer isa)
 {
@@ -61,12 +62,13 @@ test_words (gconstpointer isa)
   {
     ROWS = 13,
     INNER = 9,
-    COLUMNS = 112
+    COLUMNS = 176
   };
   const SidMatrixKernels *kernels = sid_matrix_kernels (GPOINTER_TO_INT (isa));
   g_autoptr (SidFloats) left = random_floats (ROWS * INNER, -1, 1);
-  g_autoptr (SidFloats) scales = random_floats (COLUMNS, -1, 1);
-  gfloat right[INNER * COLUMNS], plain[ROWS * COLUMNS], scaled[ROWS * COLUMNS];
+  g_autoptr (SidFloats) scales = random_floats (COLUMNS, -1e-4, 1e-4);
+  g_autoptr (SidFloats) bias = random_floats (COLUMNS, -1, 1);
+  gfloat right[INNER * COLUMNS], plain[ROWS * COLUMNS];
   gint16 words[INNER * COLUMNS];
   SidProduct p = { .rows = ROWS,
     .inner = INNER,
@@ -85,10 +87,16 @@ test_words (gconstpointer isa)
   p.right = NULL;
   p.right_words = words;
   p.scales = scales;
-  p.out = scaled;
-  kernels->multiply (&p);
-  for (guint i = 0; i < ROWS * COLUMNS; i++)
-    g_assert_cmpfloat (scaled[i], ==, plain[i] * scales[i % COLUMNS]);
+  p.start = bias;
+  for (p.rows = 1; p.rows <= ROWS; p.rows++) {
+    g_autoptr (SidFloats) scaled = sid_floats_new (ROWS * COLUMNS);
+
+    p.out = scaled;
+    kernels->multiply (&p);
+    for (guint i = 0; i < p.rows * COLUMNS; i++)
+      assert_near (
+          scaled[i], plain[i] * scales[i % COLUMNS] + bias[i % COLUMNS], 1e-5);
+  }
 }
 
 static void
