@@ -233,7 +233,8 @@ test_cross_fade (void)
   const gfloat *out = (const gfloat *) heard->samples->data;
 
   assert_near (last_steering (heard)->delays[1], 80, 0.2);
-  for (gsize i = 1; i < scene->n_frames - 200; i++)
+  /* The tone's own start and end are steps. */
+  for (gsize i = 200; i < scene->n_frames - 200; i++)
     assert_near (out[i], out[i - 1], 0.02);
 }
 
