@@ -14,7 +14,8 @@ struct _SidPruning
   gboolean *present, *contending;
   guint n_contenders, leader;
   guint64 n_frames, n_probed;
-  gdouble *probe_totals;
+  /* A probed frame counts for as many frames as it stands for. */
+  gdouble *probe_totals, probe_weight;
 };
 
 SidPruning *
@@ -45,6 +46,7 @@ void
 sid_pruning_reset (SidPruning *self)
 {
   self->n_frames = self->n_probed = 0;
+  self->probe_weight = 0;
   memset (self->probe_totals, 0, self->n_speakers * sizeof (gdouble));
 }
 
@@ -72,7 +74,7 @@ sid_pruning_wanted (const SidPruning *self, guint *n_frames)
 static void
 choose_contenders (SidPruning *self)
 {
-  const gdouble reach = self->n_probed * self->margin /
+  const gdouble reach = self->probe_weight * self->margin /
       sqrt (self->n_probed * self->frame_seconds);
   gdouble best = -INFINITY;
 
@@ -94,9 +96,9 @@ static void
 add_skipped (const SidPruning *self, guint speaker, const gfloat *leading,
     guint n_frames, gdouble *total)
 {
-  const gdouble mean = self->probe_totals[speaker] / self->n_probed;
+  const gdouble mean = self->probe_totals[speaker] / self->probe_weight;
   const gdouble deficit =
-      self->probe_totals[self->leader] / self->n_probed - mean;
+      self->probe_totals[self->leader] / self->probe_weight - mean;
 
   for (guint f = 0; f < n_frames; f++)
     *total += leading ? leading[f] - deficit : mean;
@@ -109,6 +111,8 @@ sid_pruning_add (SidPruning *self, const gfloat *likelihoods, gsize stride,
   const gboolean probing = is_probing (self);
   const gboolean *wanted = probing ? self->present : self->contending;
   const gboolean any_scored = probing || self->n_contenders > 1;
+  const gdouble weight =
+      self->n_frames / STRETCH_FRAMES < FIRST_PROBES ? 1 : PROBE_PERIOD;
 
   for (guint s = 0; s < self->n_speakers; s++) {
     if (any_scored && wanted[s]) {
@@ -116,7 +120,7 @@ sid_pruning_add (SidPruning *self, const gfloat *likelihoods, gsize stride,
 
       for (guint f = 0; f < n_frames; f++) {
         total += likelihoods[s * stride + f];
-        probe_total += likelihoods[s * stride + f];
+        probe_total += weight * likelihoods[s * stride + f];
       }
       totals[s] = total;
       if (probing)
@@ -130,6 +134,7 @@ sid_pruning_add (SidPruning *self, const gfloat *likelihoods, gsize stride,
   self->n_frames += n_frames;
   if (probing && self->margin > 0) {
     self->n_probed += n_frames;
+    self->probe_weight += weight * n_frames;
     choose_contenders (self);
   }
 }

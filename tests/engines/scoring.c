@@ -3,6 +3,7 @@
 #include "base/variant.h"
 #include "decisions/windows.h"
 #include "models/gmm-methods.h"
+#include "models/pruning.h"
 #include "support/check.h"
 #include "support/slow-gmm.h"
 
@@ -220,12 +221,31 @@ test_pruning (Fixture *f, gconstpointer method)
       f, (SidScoreOptions){ 10, 1 }, (SidWindowOptions){ 0 }, frames, FRAMES);
   const gfloat *exact = g_array_index (full, Record, 0).scores,
                *rough = g_array_index (pruned, Record, 0).scores;
+  guint n_pruned = 0;
 
   g_assert_cmpuint (sid_best_speaker (rough, SPEAKERS, SID_NOBODY), ==, 17);
   g_assert_cmpmem (rough, SPEAKERS * sizeof (gfloat),
       g_array_index (again, Record, 0).scores, SPEAKERS * sizeof (gfloat));
-  g_assert_cmpfloat (rough[5], !=, exact[5]);
+  for (guint s = 0; s < SPEAKERS; s++)
+    n_pruned += rough[s] != exact[s];
+  g_assert_cmpuint (n_pruned, >, 0);
   assert_near (rough[5], exact[5], 0.8);
+}
+
+/* The start is probed more densely than the rest, but must not count for more.
+ * Here speaker 1 gains 800 in it, and speaker 0 gains 2,080 afterwards. */
+static void
+test_pruning_weighs_probes (void)
+{
+  SidPruning *pruning =
+      sid_pruning_new ((gboolean[]){ TRUE, TRUE }, 2, 1, 0.01);
+  gdouble totals[2] = { 0 };
+
+  for (guint frame = 0; frame < 3000; frame++)
+    sid_pruning_add (
+        pruning, (gfloat[]){ frame < 400 ? -2 : 0.8f, 0 }, 1, 1, totals);
+  sid_pruning_free (pruning);
+  g_assert_cmpfloat (totals[0] - totals[1], >, 0);
 }
 
 int
@@ -244,5 +264,7 @@ main (int argc, char **argv)
       test_pruning, tear_down);
   g_test_add ("/scoring/map/batches", Fixture, &sid_map_method, set_up,
       test_batches, tear_down);
+  g_test_add_func (
+      "/scoring/pruning-weighs-probes", test_pruning_weighs_probes);
   return g_test_run ();
 }
