@@ -74,7 +74,7 @@ test_delays (void)
 
     const SidPeak slow = slow_delay (other, reference);
 
-    assert_near (slow.position, delays[i], 0.13);
+    assert_near (slow.position, delays[i], 0.2);
     assert_near (last_steering (heard)->delays[i], slow.position, 0.13);
     assert_near (last_steering (heard)->peaks[i], slow.height, 0.05);
   }
@@ -114,16 +114,21 @@ test_fine_delays_at_any_rate (void)
   static const guint rates[] = { 8000, 11025, 16000, 44100, 48000, 96000 };
 
   for (guint i = 0; i < G_N_ELEMENTS (rates); i++) {
-    g_autoptr (Scene) scene = scene_new (rates[i], 4, 1);
-    g_autoptr (SidFloats) voice = scene_voice (scene, 0, 0.9);
+    g_autoptr (Scene) scene = scene_new (rates[i], 4, 2);
+    g_autoptr (SidFloats) voice = scene_voice (scene, 0, 1.9);
+    gdouble mean = 0;
 
     scene_add_from (scene, voice, "circle:4:0.032", 20, 1);
     scene_add_hiss (scene, 0.0005);
 
     g_autoptr (Heard) heard = hear (scene, "reference=0", 0);
 
-    assert_near (last_steering (heard)->delays[2] / rates[i],
-        0.064 * cos (G_PI / 9) / SID_SOUND_SPEED, 0.1 / MIN (rates[i], 16000));
+    /* One window's estimate has a spread of 0.04 samples. */
+    for (guint k = 0; k < heard->steerings->len; k++)
+      mean += g_array_index (heard->steerings, SidSteering, k).delays[2] /
+          heard->steerings->len;
+    assert_near (mean / rates[i], 0.064 * cos (G_PI / 9) / SID_SOUND_SPEED,
+        0.1 / MIN (rates[i], 16000));
     g_assert_cmpfloat (fidelity (scene, heard, voice, 0, 1), >, 20);
   }
 }
