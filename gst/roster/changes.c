@@ -103,8 +103,10 @@ admit (SidRoster *roster, const SidSpeech *speech, GPtrArray *warnings,
   SidPerson *person = sid_roster_person (roster, index);
 
   person->speech += seconds;
-  /* A recording of the advised length loses a few frames at its end. */
-  if (person->speech < SID_ADVISED_SPEECH - 0.05)
+  /* A recording of the advised length loses a few frames at its end, and the
+   * share that the recipe always drops. */
+  if (person->speech <
+      SID_ADVISED_SPEECH * (1 - roster->recipe->features.drop_quietest) - 0.05)
     g_ptr_array_add (warnings,
         g_strdup_printf ("%s has %.1f s of speech; %g s or more are advised",
             person->name, person->speech, SID_ADVISED_SPEECH));

@@ -71,6 +71,14 @@ def test_a_folder_names_its_person(own_roster, voices, tmp_path):
     assert identify(own_roster, voices.clip(STRANGER)) == ["Zoë d'Arc"]
 
 
+@pytest.mark.parametrize("seconds", [14, 15])
+def test_dropped_frames_count_towards_the_advised_length(own_roster, voices, tmp_path, seconds):
+    clip = tmp_path / "newcomer.wav"
+    write(clip, np.resize(read(voices.clip(STRANGER, 1)), seconds * RATE))
+    result = speakerid("enroll", "-r", own_roster, clip)
+    assert ("are advised" in result.stderr) == (seconds < 15)
+
+
 def test_rename(own_roster, voices):
     speakerid("rename", "-r", own_roster, "awb", "Zoe\u0308")
     assert list(people(own_roster)) == ["Zo\u00eb", "rms", "slt"]
