@@ -81,15 +81,11 @@ multiply_strip (const SidProduct *p, gsize column, const guint vectors,
     multiply_tile (p, row, column, 4, vectors, words);
     row += 4;
   }
-  if (p->rows - row == 3) {
+  if (p->rows - row == 3)
     multiply_tile (p, row, column, 3, vectors, words);
-    return;
-  }
-  if ((p->rows - row) & 2) {
+  else if (p->rows - row == 2)
     multiply_tile (p, row, column, 2, vectors, words);
-    row += 2;
-  }
-  if (row < p->rows)
+  else if (p->rows - row == 1)
     multiply_tile (p, row, column, 1, vectors, words);
 }
 

@@ -14,8 +14,7 @@ struct _SidPruning
   gboolean *present, *contending;
   guint n_contenders, leader;
   guint64 n_frames, n_probed;
-  /* A probed frame counts for as many frames as it stands for. */
-  gdouble *probe_totals, probe_weight;
+  gdouble *probe_totals; /* each frame times the frames that it stands for */
 };
 
 SidPruning *
@@ -46,7 +45,6 @@ void
 sid_pruning_reset (SidPruning *self)
 {
   self->n_frames = self->n_probed = 0;
-  self->probe_weight = 0;
   memset (self->probe_totals, 0, self->n_speakers * sizeof (gdouble));
 }
 
@@ -71,10 +69,20 @@ sid_pruning_wanted (const SidPruning *self, guint *n_frames)
   return self->n_contenders > 1 ? self->contending : NULL;
 }
 
+/* By all the probes so far. */
+static guint64
+frames_stood_for (const SidPruning *self)
+{
+  const guint64 first =
+      MIN (self->n_probed, (guint64) FIRST_PROBES * STRETCH_FRAMES);
+
+  return first + PROBE_PERIOD * (self->n_probed - first);
+}
+
 static void
 choose_contenders (SidPruning *self)
 {
-  const gdouble reach = self->probe_weight * self->margin /
+  const gdouble reach = frames_stood_for (self) * self->margin /
       sqrt (self->n_probed * self->frame_seconds);
   gdouble best = -INFINITY;
 
@@ -96,9 +104,9 @@ static void
 add_skipped (const SidPruning *self, guint speaker, const gfloat *leading,
     guint n_frames, gdouble *total)
 {
-  const gdouble mean = self->probe_totals[speaker] / self->probe_weight;
+  const gdouble mean = self->probe_totals[speaker] / frames_stood_for (self);
   const gdouble deficit =
-      self->probe_totals[self->leader] / self->probe_weight - mean;
+      self->probe_totals[self->leader] / frames_stood_for (self) - mean;
 
   for (guint f = 0; f < n_frames; f++)
     *total += leading ? leading[f] - deficit : mean;
@@ -134,7 +142,6 @@ sid_pruning_add (SidPruning *self, const gfloat *likelihoods, gsize stride,
   self->n_frames += n_frames;
   if (probing && self->margin > 0) {
     self->n_probed += n_frames;
-    self->probe_weight += weight * n_frames;
     choose_contenders (self);
   }
 }

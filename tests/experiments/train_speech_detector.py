@@ -201,7 +201,7 @@ def train(inputs: np.ndarray, labels: np.ndarray) -> list[np.ndarray]:
     """Adam on the cross-entropy. As at the end of a stream, zeros follow each clip."""
     inputs = np.pad(inputs, ((0, 0), (0, DELAY), (0, 0)))
     labels = np.pad(labels, ((0, 0), (DELAY, 0)), constant_values=np.nan).astype(np.float32)
-    widths = [5 * BANDS] + [outputs for _, _, outputs in LAYERS]
+    widths = [3 * BANDS + FINE_BANDS] + [outputs for _, _, outputs in LAYERS]
     shapes = [(taps * widths[i] + 1, outputs) for i, (taps, _, outputs) in enumerate(LAYERS)]
     weights = [rng.normal(0, (1.5 / s[0]) ** 0.5, s).astype(np.float32) for s in shapes]
     means, squares = ([np.zeros_like(w) for w in weights] for _ in range(2))
