@@ -239,7 +239,7 @@ test_cross_fade (void)
 
   assert_near (last_steering (heard)->delays[1], 80, 0.2);
   /* The tone's own start and end are steps. */
-  for (gsize i = 200; i < scene->n_frames - 200; i++)
+  for (gsize i = SID_TAPS; i < scene->n_frames - 200; i++)
     assert_near (out[i], out[i - 1], 0.02);
 }
 

@@ -53,8 +53,8 @@ test_multiply (gconstpointer isa)
   }
 }
 
-/* Integers give what the same numbers give as floats, in tiles of any height.
- */
+/* In tiles of any height, integers give exactly what the same numbers give as
+ * floats. */
 static void
 test_words (gconstpointer isa)
 {
@@ -87,11 +87,15 @@ test_words (gconstpointer isa)
   p.right = NULL;
   p.right_words = words;
   p.scales = scales;
-  p.start = bias;
   for (p.rows = 1; p.rows <= ROWS; p.rows++) {
     g_autoptr (SidFloats) scaled = sid_floats_new (ROWS * COLUMNS);
 
     p.out = scaled;
+    p.start = NULL;
+    kernels->multiply (&p);
+    for (guint i = 0; i < p.rows * COLUMNS; i++)
+      g_assert_cmpfloat (scaled[i], ==, plain[i] * scales[i % COLUMNS]);
+    p.start = bias;
     kernels->multiply (&p);
     for (guint i = 0; i < p.rows * COLUMNS; i++)
       assert_near (
