@@ -36,7 +36,8 @@ onnx_dep = onnxruntime
 if onnxruntime.found()
   onnx_dep = declare_dependency(dependencies: [
     onnxruntime.partial_dependency(compile_args: true).as_system(),
-    dependency('gmodule-no-export-2.0')])
+    dependency('gmodule-no-export-2.0'),
+    dependency('libprotobuf-c')])
   onnx_library = get_option('onnxruntime_library')
   if onnx_library == ''
     onnx_libdir = onnxruntime.get_variable('libdir')

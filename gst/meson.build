@@ -20,8 +20,8 @@ subdir('roster')
 subdir('labels')
 
 # Generated code is not held to our warnings.
-generated_library = static_library('speakerid-generated', orc_sources, shipped_data,
-  c_args: '-w', dependencies: [gio_dep, orc_dep], pic: true)
+generated_library = static_library('speakerid-generated', orc_sources, shipped_data, onnx_format,
+  c_args: '-w', dependencies: [gio_dep, orc_dep, onnx_dep], pic: true)
 
 engine_library = static_library('speakerid-engines', engine_sources, engine_headers,
   include_directories: engine_include,

@@ -15,11 +15,13 @@
 /* Of the white noise that is added to telephone speech, against that level. */
 #define NOISE_LEVEL 0.03f
 /* The networks' padding weighs on a shorter input, which is repeated: in whole
- * copies, unless those make more than MOST_REPEATED. */
+ * copies, unless those make more than MOST_REPEATED. The quantised one does
+ * better without. */
 #define LEAST_FRAMES 150
 #define MOST_REPEATED 200
 #define PROBE_SAMPLES (SID_SAMPLE_RATE * 8 / 5)
-#define SAME_MODEL_COSINE 0.98f
+/* A network and its quantised form give about 0.93. */
+#define SAME_MODEL_COSINE 0.85f
 
 struct _SidExtractor
 {
@@ -28,6 +30,7 @@ struct _SidExtractor
   SidFeatureOptions features;
   gfloat full_scale;
   gboolean subtracts_mean;
+  guint least_frames;
   gsize n_outputs; /* 0 until the probe has run */
   SidExtractorInfo info;
   SidSimilarity similarity;
@@ -127,6 +130,8 @@ choose_front_end (SidExtractor *self, GError **error)
     return refuse (
         self, "its feature_normalize_type is not global-mean", error);
 
+  self->least_frames =
+      metadata_is (self, SID_ONNX_QUANTISED, NULL) ? LEAST_FRAMES : 1;
   sid_options_init (sid_feature_options, &self->features);
   self->features.bands = bands;
   self->features.taper = wespeaker ? SID_TAPER_HAMMING : SID_TAPER_POVEY;
@@ -162,13 +167,9 @@ read_calibration (
 }
 
 static gboolean
-read_description (SidExtractor *self, const gchar *path, GError **error)
+read_description (
+    SidExtractor *self, const SidModelDescription *description, GError **error)
 {
-  g_autoptr (SidModelDescription) description =
-      sid_model_description_for (SID_JOB_EMBED, path, error);
-
-  if (!description)
-    return FALSE;
   sid_extractor_info_set_title (
       &self->info, description->title ? description->title : "");
   return read_calibration (self, description, error) &&
@@ -278,12 +279,12 @@ infer (const SidExtractor *self, gfloat *samples, gsize n_samples,
   sid_front_end_finish (front_end);
 
   const gsize n_frames = frames->len, bytes = bands * sizeof (gfloat),
-              whole = ((LEAST_FRAMES - 1) / n_frames + 1) * n_frames;
+              whole = ((self->least_frames - 1) / n_frames + 1) * n_frames;
 
   if (self->subtracts_mean)
     subtract_mean ((gfloat *) frames->data, n_frames, bands);
-  g_array_set_size (
-      frames, whole <= MOST_REPEATED ? whole : MAX (n_frames, LEAST_FRAMES));
+  g_array_set_size (frames,
+      whole <= MOST_REPEATED ? whole : MAX (n_frames, self->least_frames));
   for (gsize f = n_frames; f < frames->len; f++)
     memcpy (
         frames->data + f * bytes, frames->data + (f - n_frames) * bytes, bytes);
@@ -327,11 +328,13 @@ SidExtractor *
 sid_extractor_open (const gchar *path, GError **error)
 {
   g_autoptr (SidExtractor) self = g_new0 (SidExtractor, 1);
+  g_autoptr (SidModelDescription) description =
+      sid_model_description_for (SID_JOB_EMBED, path, error);
 
   self->name = g_filename_display_name (path);
-  if (!read_description (self, path, error))
+  if (!description || !read_description (self, description, error))
     return NULL;
-  self->network = sid_onnx_open (path, error);
+  self->network = sid_onnx_open (path, description->architecture, error);
   if (!self->network || !choose_front_end (self, error) ||
       !run_probe (self, error))
     return NULL;

@@ -12,6 +12,21 @@ static const struct
   [SID_JOB_EMBED] = { "embed", "campplus.model" },
 };
 
+static const SidChoice architectures[] = {
+  [SID_ARCHITECTURE_OTHER] = { "none" },
+  [SID_ARCHITECTURE_CAMPPLUS] = { "campplus" },
+  [SID_ARCHITECTURE_PYANNET] = { "pyannet" },
+  { NULL },
+};
+
+#define SID_OPTIONS_STRUCT SidModelDescription
+
+static const SidOption quantisation_options[] = {
+  SID_CHOICE_OPTION ("architecture", architecture, SID_ARCHITECTURE_OTHER,
+      architectures, NULL),
+  { NULL },
+};
+
 void
 sid_model_description_free (SidModelDescription *self)
 {
@@ -133,18 +148,23 @@ sid_model_description_for (SidModelJob job, const gchar *path, GError **error)
   g_auto (GStrv) lines =
       has_own ? sid_text_read (beside, error) : g_new0 (gchar *, 1);
   g_autofree gchar *own = lines ? g_strjoinv ("\n", lines) : NULL;
-  SidModelDescription *self =
+  g_autoptr (SidModelDescription) self =
       own ? sid_model_description_amend (job, own, name, error) : NULL;
 
-  if (!self)
+  if (!self ||
+      !sid_model_description_read (
+          self, "quantisation", quantisation_options, self, error))
     return NULL;
-  self->is_guessed = !has_own && g_strcmp0 (file, self->file) != 0;
-  if (g_strcmp0 (file, self->file) != 0 &&
-      g_strcmp0 (self->title, sid_catalogue_get (job)->title) == 0) {
+  if (g_strcmp0 (file, self->file) == 0)
+    return g_steal_pointer (&self);
+  self->is_guessed = !has_own;
+  /* Other weights may not keep to the same ranges. */
+  self->architecture = SID_ARCHITECTURE_OTHER;
+  if (g_strcmp0 (self->title, sid_catalogue_get (job)->title) == 0) {
     g_free (self->title);
     self->title = g_steal_pointer (&file);
   }
-  return self;
+  return g_steal_pointer (&self);
 }
 
 gboolean

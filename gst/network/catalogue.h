@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/options.h"
+#include "network/onnx.h"
 
 typedef enum
 {
@@ -26,6 +27,7 @@ typedef struct
   gchar *origin; /* names the description in errors */
   GKeyFile *keys; /* the whole description, for the groups of its job */
   gboolean is_guessed; /* it is the default model's, for another file */
+  SidArchitecture architecture; /* for which the file is to be quantised */
 } SidModelDescription;
 
 /* @origin names @text in errors. */

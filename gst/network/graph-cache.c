@@ -5,18 +5,19 @@
 #include <glib/gstdio.h>
 #include <xxhash.h>
 
-#define LEAST_BYTES (10 << 20)
-#define MOST_COPIES 3
+#define LEAST_BYTES (4 << 20)
+#define MOST_COPIES 6
 
 gchar *
-sid_graph_cache_path (const SidFileStamp *stamp, const gchar *runtime)
+sid_graph_cache_path (
+    const SidFileStamp *stamp, const gchar *runtime, const gchar *form)
 {
   if (stamp->size < LEAST_BYTES)
     return NULL;
 
   g_autofree gchar *name =
-      g_strdup_printf ("%016" G_GINT64_MODIFIER "x-%s-%s.onnx",
-          (guint64) XXH3_64bits (stamp, sizeof *stamp), runtime,
+      g_strdup_printf ("%016" G_GINT64_MODIFIER "x-%s-%s-%s.onnx",
+          (guint64) XXH3_64bits (stamp, sizeof *stamp), form, runtime,
           sid_isa_name (sid_isa_of_processor ()));
 
   return g_build_filename (

@@ -10,7 +10,7 @@ sid_onnx_is_available (void)
 }
 
 SidOnnx *
-sid_onnx_open (const gchar *path, GError **error)
+sid_onnx_open (const gchar *path, SidArchitecture architecture, GError **error)
 {
   g_autofree gchar *name = g_filename_display_name (path);
 

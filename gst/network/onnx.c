@@ -2,6 +2,7 @@
 #include "network/onnx.h"
 #include "base/error.h"
 #include "network/graph-cache.h"
+#include "network/quantiser.h"
 
 #include <gmodule.h>
 #include <onnxruntime_c_api.h>
@@ -10,6 +11,7 @@ struct _SidOnnx
 {
   gchar *name; /* of the file, for messages */
   SidFileStamp stamp;
+  const SidQuantiser *quantiser; /* may be NULL */
   guint references; /* the lock of the networks */
   OrtSession *session;
   gchar *input, *output;
@@ -81,50 +83,6 @@ load_runtime (GError **error)
       succeeds (ort->DisableTelemetryEvents (environment), error);
 }
 
-/* One thread, so that no result depends on the number of cores. Inputs come in
- * all lengths, and a plan of the memory would be kept for each. The optimised
- * graph is written to @copy, unless that is NULL. */
-static gboolean
-create_session (SidOnnx *self, const gchar *path, GraphOptimizationLevel level,
-    const gchar *copy, GError **error)
-{
-  OrtSessionOptions *options = NULL;
-  const gboolean created =
-      succeeds (ort->CreateSessionOptions (&options), error) &&
-      succeeds (ort->SetIntraOpNumThreads (options, 1), error) &&
-      succeeds (
-          ort->SetSessionGraphOptimizationLevel (options, level), error) &&
-      (!copy ||
-          succeeds (ort->SetOptimizedModelFilePath (options, copy), error)) &&
-      succeeds (ort->DisableMemPattern (options), error) &&
-      succeeds (
-          ort->SetSessionLogSeverityLevel (options, ORT_LOGGING_LEVEL_FATAL),
-          error) &&
-      succeeds (ort->CreateSession (environment, path, options, &self->session),
-          error);
-
-  ort->ReleaseSessionOptions (options);
-  return created;
-}
-
-/* Only the original's faults are errors. */
-static gboolean
-load (SidOnnx *self, const gchar *path, GError **error)
-{
-  g_autofree gchar *cached = sid_graph_cache_path (&self->stamp, release);
-
-  if (cached && create_session (self, cached, ORT_DISABLE_ALL, NULL, NULL))
-    return TRUE;
-
-  g_autofree gchar *copy = cached ? sid_graph_cache_begin (cached) : NULL;
-
-  if (copy)
-    sid_graph_cache_end (
-        cached, copy, create_session (self, path, ORT_ENABLE_ALL, copy, NULL));
-  return self->session ||
-      create_session (self, path, ORT_ENABLE_ALL, NULL, error);
-}
-
 static gboolean
 read_input_shape (SidOnnx *self, GError **error)
 {
@@ -166,13 +124,105 @@ read_signature (SidOnnx *self, GError **error)
 }
 
 static void
+unload (SidOnnx *self)
+{
+  if (!self->session)
+    return;
+  allocator->Free (allocator, g_steal_pointer (&self->input));
+  allocator->Free (allocator, g_steal_pointer (&self->output));
+  ort->ReleaseSession (g_steal_pointer (&self->session));
+}
+
+/* From @model, or else from the file at @path. The optimised graph is written
+ * to @copy, unless that is NULL. It has one thread, so that no result depends
+ * on the number of cores. Inputs come in all lengths, and a plan of the memory
+ * would be kept for each. */
+static gboolean
+create_session (SidOnnx *self, const gchar *path, GBytes *model,
+    GraphOptimizationLevel level, const gchar *copy, GError **error)
+{
+  OrtSessionOptions *options = NULL;
+  const gboolean created =
+      succeeds (ort->CreateSessionOptions (&options), error) &&
+      succeeds (ort->SetIntraOpNumThreads (options, 1), error) &&
+      succeeds (
+          ort->SetSessionGraphOptimizationLevel (options, level), error) &&
+      (!copy ||
+          succeeds (ort->SetOptimizedModelFilePath (options, copy), error)) &&
+      succeeds (ort->DisableMemPattern (options), error) &&
+      succeeds (
+          ort->SetSessionLogSeverityLevel (options, ORT_LOGGING_LEVEL_FATAL),
+          error) &&
+      succeeds (model
+              ? ort->CreateSessionFromArray (environment,
+                    g_bytes_get_data (model, NULL), g_bytes_get_size (model),
+                    options, &self->session)
+              : ort->CreateSession (environment, path, options, &self->session),
+          error) &&
+      read_signature (self, error);
+
+  ort->ReleaseSessionOptions (options);
+  if (!created)
+    unload (self);
+  return created;
+}
+
+/* The output of a network of its own for the quantiser's test, or NULL. */
+static gfloat *
+run_test (const SidOnnx *self, const gchar *path, GBytes *model, gsize *n_out)
+{
+  SidOnnx network = { self->name };
+  g_autofree gfloat *input = sid_quantiser_test_input (self->quantiser);
+  gfloat *output =
+      create_session (&network, path, model, ORT_DISABLE_ALL, NULL, NULL)
+      ? sid_onnx_run (&network, input, self->quantiser->test_shape, n_out, NULL)
+      : NULL;
+
+  unload (&network);
+  return output;
+}
+
+/* The quantised model, if it does what the original does. */
+static GBytes *
+quantise (const SidOnnx *self, const gchar *path)
+{
+  g_autoptr (GBytes) model =
+      self->quantiser ? sid_quantiser_rebuild (self->quantiser, path) : NULL;
+  gsize n_exact = 0, n = 0;
+  g_autofree gfloat *rough = model ? run_test (self, NULL, model, &n) : NULL;
+  g_autofree gfloat *exact =
+      rough ? run_test (self, path, NULL, &n_exact) : NULL;
+
+  return exact && n == n_exact && sid_quantiser_outputs_agree (exact, rough, n)
+      ? g_steal_pointer (&model)
+      : NULL;
+}
+
+/* Only the original's faults are errors. */
+static gboolean
+load (SidOnnx *self, const gchar *path, GError **error)
+{
+  g_autofree gchar *cached = sid_graph_cache_path (&self->stamp, release,
+      self->quantiser ? self->quantiser->version : "float");
+
+  if (cached &&
+      create_session (self, cached, NULL, ORT_DISABLE_ALL, NULL, NULL))
+    return TRUE;
+
+  g_autoptr (GBytes) model = quantise (self, path);
+  g_autofree gchar *copy = cached ? sid_graph_cache_begin (cached) : NULL;
+
+  if (copy)
+    sid_graph_cache_end (cached, copy,
+        create_session (self, path, model, ORT_ENABLE_ALL, copy, NULL));
+  return self->session ||
+      create_session (self, path, model, ORT_ENABLE_ALL, NULL, error);
+}
+
+static void
 network_free (SidOnnx *self)
 {
-  if (self->session) {
-    allocator->Free (allocator, self->input);
-    allocator->Free (allocator, self->output);
-    ort->ReleaseSession (self->session);
-  }
+  unload (self);
   g_free (self->name);
   g_free (self);
 }
@@ -184,27 +234,28 @@ blame (const SidOnnx *self, GError **error)
 }
 
 SidOnnx *
-sid_onnx_open (const gchar *path, GError **error)
+sid_onnx_open (const gchar *path, SidArchitecture architecture, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
       g_mutex_locker_new (&G_LOCK_NAME (networks));
   const SidFileStamp stamp = sid_file_stamp (path);
+  const SidQuantiser *quantiser = sid_quantiser_for (architecture);
   SidOnnx *self;
 
   for (GSList *link = networks; link; link = link->next) {
     self = link->data;
-    if (sid_file_stamp_equal (&self->stamp, &stamp)) {
+    if (sid_file_stamp_equal (&self->stamp, &stamp) &&
+        self->quantiser == quantiser) {
       self->references++;
       return self;
     }
   }
   self = g_new (SidOnnx, 1);
-  *self = (SidOnnx){ g_filename_display_name (path), stamp, 1 };
+  *self = (SidOnnx){ g_filename_display_name (path), stamp, quantiser, 1 };
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR)) {
     g_set_error (
         error, SID_ERROR, SID_ERROR_NOT_FOUND, "There is no such file");
-  } else if (load_runtime (error) && load (self, path, error) &&
-      read_signature (self, error)) {
+  } else if (load_runtime (error) && load (self, path, error)) {
     networks = g_slist_prepend (networks, self);
     return self;
   }

@@ -13,8 +13,21 @@ gboolean sid_onnx_is_available (void);
 /* It never changes, and any number of threads may run it at once. */
 typedef struct _SidOnnx SidOnnx;
 
-/* A process holds one copy of each state of a file. Errors name the file. */
-SidOnnx *sid_onnx_open (const gchar *path, GError **error);
+/* Those that can be quantised. */
+typedef enum
+{
+  SID_ARCHITECTURE_OTHER,
+  SID_ARCHITECTURE_CAMPPLUS,
+  SID_ARCHITECTURE_PYANNET,
+} SidArchitecture;
+
+/* A key of the metadata that only a quantised network has. */
+#define SID_ONNX_QUANTISED "gst-speakerid-quantised"
+
+/* The network is quantised if it proves to have that @architecture. A process
+ * holds one copy of each state of a file. Errors name the file. */
+SidOnnx *sid_onnx_open (
+    const gchar *path, SidArchitecture architecture, GError **error);
 void sid_onnx_unref (SidOnnx *network);
 
 /* The value of a key of the file's metadata, or NULL. */

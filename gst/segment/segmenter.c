@@ -63,7 +63,7 @@ sid_segmenter_open (const gchar *path, GError **error)
       !sid_model_description_read (description, "activity",
           sid_activity_options, &self->activity, error))
     return NULL;
-  self->network = sid_onnx_open (path, error);
+  self->network = sid_onnx_open (path, description->architecture, error);
   if (!self->network ||
       (sid_onnx_input_size (self->network, 2) != 0 &&
           !fail_as_other_model (self, error)) ||
