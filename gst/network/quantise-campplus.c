@@ -65,6 +65,8 @@ typedef struct
   SidGraphReader *original;
   SidGraphWriter *graph;
   Norm norm; /* the next to be applied */
+  /* Shared, since each constant takes time to load. */
+  const gchar *rectified_zero, *signed_zero, *weights_zero;
 } Builder;
 
 static const gchar *
@@ -76,8 +78,7 @@ scale_of (Builder *self, gfloat step)
 static const gchar *
 zero_of (Builder *self, ZeroPoint zero)
 {
-  return sid_graph_constant (
-      self->graph, SID_ELEMENT_UINT8, &(guint8){ zero }, NULL, 0);
+  return zero == SIGNED ? self->signed_zero : self->rectified_zero;
 }
 
 /* The three inputs by which an operator takes a tensor of equal steps. */
@@ -174,9 +175,7 @@ convolve (Builder *self, const Layer *layer, const Tensor *in, Tensor *out)
       scale_of (self, 1), zero_of (self, in->zero),
       sid_graph_constant (graph, SID_ELEMENT_INT8, weights,
           (gint64[]){ n_out, n_in, layer->taps, layer->taps }, 2 + layer->rank),
-      scale,
-      sid_graph_constant (graph, SID_ELEMENT_INT8, &(gint8){ 0 }, NULL, 0),
-      scale_of (self, 1), zero_of (self, out->zero),
+      scale, self->weights_zero, scale_of (self, 1), zero_of (self, out->zero),
       sid_graph_constant (graph, SID_ELEMENT_INT32, biases, SID_INTS (n_out)));
   sid_graph_set_int (graph, "channels_last", 1);
   sid_graph_set_int (graph, "group", layer->is_depthwise ? n_out : 1);
@@ -290,8 +289,9 @@ add_gate (Builder *self, const Tensor *in)
 
   sid_graph_set_int (graph, "channels_last", 1);
   /* The mean stands for both of the original's. */
-  x = SID_NODE (graph, "DequantizeLinear", x, scale_of (self, 2 * step));
-  x = sid_graph_reshape (graph, x, SID_INTS (1, BOTTLENECK));
+  x = SID_NODE (graph, "DequantizeLinear",
+      sid_graph_reshape (graph, x, SID_INTS (1, BOTTLENECK)),
+      scale_of (self, 2 * step));
   x = add_dense (self, x, BOTTLENECK / 2, BOTTLENECK, "Relu");
   x = add_dense (self, x, GROWTH, BOTTLENECK / 2, "Sigmoid");
   return sid_graph_reshape (graph, x, SID_INTS (GROWTH));
@@ -378,7 +378,13 @@ build (SidGraphReader *original, SidGraphWriter *graph)
   {
     guint n_layers, dilation;
   } blocks[] = { { 12, 1 }, { 24, 2 }, { 16, 2 } };
-  Builder self = { original, graph };
+  Builder self = { original, graph,
+    .rectified_zero = sid_graph_constant (
+        graph, SID_ELEMENT_UINT8, &(guint8){ RECTIFIED }, NULL, 0),
+    .signed_zero = sid_graph_constant (
+        graph, SID_ELEMENT_UINT8, &(guint8){ SIGNED }, NULL, 0),
+    .weights_zero =
+        sid_graph_constant (graph, SID_ELEMENT_INT8, &(gint8){ 0 }, NULL, 0) };
 
   if (sid_graph_reader_count (original, "Conv") != N_CONVOLUTIONS)
     return FALSE;
