@@ -115,7 +115,7 @@ settles_name (SidEarlyStop *self, const SidFrameSet *speech, GError **error)
   SidFrameSet sample = { speech->start, speech->n_frames };
   guint oddest = 0;
 
-  if (count < LEAST_SPEECH || self->n_tries == MOST_TRIES ||
+  if (count < LEAST_SPEECH ||
       find_oddest_part (self, speech, CLAMP (count / PART, 2, MOST_PARTS),
           &oddest) < SAME_VOICE)
     return FALSE;
@@ -161,6 +161,8 @@ sid_early_stop_try (
   SidScores *record = self->record;
   gfloat *voice = SID_SCORES_VOICE (record, self->layout);
 
+  if (self->seconds == 0 && self->n_tries == MOST_TRIES)
+    return NULL;
   *record = (SidScores){ .stretch = TRUE, .direction.azimuth = NAN };
   record->speech = record->new_speech =
       (gfloat) sid_frame_set_count (speech) / SID_FRAME_RATE;

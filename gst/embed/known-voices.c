@@ -2,12 +2,12 @@
 #include "embed/known-voices.h"
 #include "base/algebra.h"
 #include "base/memory.h"
+#include "methods/decision.h"
 
 #include <math.h>
 
 /* Further voices are always embedded. */
 #define MOST_VOICES 32
-#define NONE G_MAXUINT
 
 /* In seconds: the least of a voice that is lent, and of a turn that adds to a
  * voice or proves a prediction. */
@@ -86,7 +86,7 @@ predict (
   const gboolean is_alone = isnan (self->between);
   const gfloat threshold = find_threshold (self);
   gfloat first = -1, second = -1;
-  guint best = NONE;
+  guint best = SID_NOBODY;
 
   for (guint i = 0; i < self->count; i++) {
     const Voice *voice = &self->all[i];
@@ -101,12 +101,13 @@ predict (
     best = lead > first ? i : best;
     first = MAX (first, lead);
   }
-  if (best == NONE || first < MAX (0, second + LEAST_LEAD) ||
+  if (best == SID_NOBODY || first < MAX (0, second + LEAST_LEAD) ||
       self->all[best].support.seconds < LEAST_LENT)
-    return NONE;
+    return SID_NOBODY;
   /* One voice does not show how much of its vector is the room's. */
-  return !is_alone || self->all[best].local_speaker == local_speaker ? best
-                                                                     : NONE;
+  return !is_alone || self->all[best].local_speaker == local_speaker
+      ? best
+      : SID_NOBODY;
 }
 
 gboolean
@@ -117,8 +118,9 @@ sid_known_voices_lend (SidKnownVoices *self, SidScores *turn,
       MIN ((gfloat) self->n_right * SECONDS_PER_CHECK, MOST_UNCHECKED);
 
   /* Most of a caller's vector is the line's. */
-  *predicted = turn->narrow_band ? NONE : predict (self, turn, local_speaker);
-  if (*predicted == NONE || self->all[*predicted].unchecked >= allowed)
+  *predicted =
+      turn->narrow_band ? SID_NOBODY : predict (self, turn, local_speaker);
+  if (*predicted == SID_NOBODY || self->all[*predicted].unchecked >= allowed)
     return FALSE;
 
   Voice *voice = &self->all[*predicted];
@@ -132,15 +134,15 @@ sid_known_voices_lend (SidKnownVoices *self, SidScores *turn,
   return TRUE;
 }
 
-/* Returns the likeliest voice or NONE, and its log-likelihood ratio against the
- * next likeliest or a new one. */
+/* Returns the likeliest voice or SID_NOBODY, and its log-likelihood ratio
+ * against the next likeliest or a new one. */
 static guint
 find_by_embedding (
     const SidKnownVoices *self, const SidScores *turn, gfloat *lead)
 {
   const SidScoreLayout *layout = self->layout;
   gfloat first = 0, second = -INFINITY;
-  guint best = NONE;
+  guint best = SID_NOBODY;
 
   for (guint i = 0; i < self->count; i++) {
     const gfloat ratio = sid_similarity (&layout->similarity,
@@ -178,6 +180,7 @@ sid_known_voices_learn (SidKnownVoices *self, const SidScores *turn,
     guint32 local_speaker, guint predicted)
 {
   const SidScoreLayout *layout = self->layout;
+  const gfloat seconds = MIN (turn->new_speech, turn->embedded);
   gfloat lead;
   guint index = find_by_embedding (self, turn, &lead);
 
@@ -187,11 +190,12 @@ sid_known_voices_learn (SidKnownVoices *self, const SidScores *turn,
   }
   if (turn->embedded < LEAST_PROOF)
     return;
-  if (predicted != NONE)
+  if (predicted != SID_NOBODY)
     self->n_right = index == predicted ? self->n_right + 1 : 0;
-  if (lead < SURE_RATIO || (index == NONE && self->count == MOST_VOICES))
+  if (lead < SURE_RATIO ||
+      (index == SID_NOBODY && (self->count == MOST_VOICES || seconds == 0)))
     return;
-  if (index == NONE) {
+  if (index == SID_NOBODY) {
     index = self->count++;
     self->all[index] = (Voice){ .sums = sid_floats_new (layout->voice_size +
                                     layout->embedding_size) };
@@ -201,8 +205,6 @@ sid_known_voices_learn (SidKnownVoices *self, const SidScores *turn,
 
   voice->unchecked = 0;
   voice->local_speaker = local_speaker;
-  const gfloat seconds = MIN (turn->new_speech, turn->embedded);
-
   sid_support_add (&voice->support, sid_support (seconds, turn->narrow_band));
   sid_scores_add_vectors (voice->sums, turn, layout, seconds);
   compare_voices (self);

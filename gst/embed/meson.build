@@ -14,4 +14,5 @@ engine_sources += files(
   'turn-vectors.c',
   'voice-model.c',
   'voiceprint.c',
+  'window-batch.c',
 )

@@ -13,18 +13,20 @@ sid_schedule_for (gdouble latency)
   const guint frames = lround (MIN (latency, 3600) * SID_FRAME_RATE),
               hop = SID_LONGEST_WINDOW - 2 * MOST_LOOK_AHEAD;
 
-  for (guint batch = SID_LARGEST_BATCH; batch > 0; batch /= SID_LARGEST_BATCH) {
-    const guint delay = SID_LONGEST_WINDOW + (batch - 1) * hop;
+  const guint pipelined =
+      SID_LONGEST_WINDOW + (2 * SID_LARGEST_BATCH - 1) * hop;
 
-    if (frames >= delay)
-      return (SidSchedule){ SID_LONGEST_WINDOW, hop, MOST_LOOK_AHEAD, batch,
-        delay };
-  }
+  if (frames >= pipelined)
+    return (SidSchedule){ SID_LONGEST_WINDOW, hop, MOST_LOOK_AHEAD,
+      SID_LARGEST_BATCH, TRUE, pipelined };
+  if (frames >= SID_LONGEST_WINDOW)
+    return (SidSchedule){ SID_LONGEST_WINDOW, hop, MOST_LOOK_AHEAD, 1, FALSE,
+      SID_LONGEST_WINDOW };
 
   const guint delay = MAX (frames, SHORTEST_HOP);
   const guint look_ahead =
       MIN (MIN (delay * 2 / 5, delay - SHORTEST_HOP), MOST_LOOK_AHEAD);
 
   return (SidSchedule){ MIN (delay + SHORTEST_WINDOW - 100, SID_LONGEST_WINDOW),
-    delay - look_ahead, look_ahead, 1, delay };
+    delay - look_ahead, look_ahead, 1, FALSE, delay };
 }

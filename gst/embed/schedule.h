@@ -4,12 +4,16 @@
 
 #include "segment/segments.h"
 
-#define SID_LARGEST_BATCH 6
+/* Each window takes the segmenter some 25 MB meanwhile. */
+#define SID_LARGEST_BATCH 3
 
 typedef struct
 {
   guint window, hop, look_ahead;
   guint batch; /* windows that are worked on together */
+  /* A batch is embedded only when the next goes to the segmenter, so that the
+   * two networks can run side by side. */
+  gboolean is_pipelined;
   guint delay; /* the most from a frame until its stretches are given */
 } SidSchedule;
 

@@ -2,24 +2,11 @@
 #include "embed/stretches.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "embed/window-batch.h"
 
 /* A shorter recording has no room for two voices, and the segmenter needs
  * more context; in frames. */
 #define LEAST_FOR_SEGMENTER 200
-/* The probability of speech at which the segmenter has no doubt. */
-#define SURE_SPEECH 0.97f
-
-/* Windows in one call of the segmenter. Each takes some 25 MB meanwhile. */
-#define SEGMENTED_TOGETHER (SID_LARGEST_BATCH / 2)
-/* Windows whose turns are embedded side by side. Later ones can borrow from
- * them. */
-#define EMBEDDED_TOGETHER 2
-
-typedef struct
-{
-  SidAudioWindow audio;
-  SidPosterior posteriors[SID_LONGEST_WINDOW];
-} Window;
 
 struct _SidStretches
 {
@@ -31,12 +18,9 @@ struct _SidStretches
   guint64 done; /* frames that a window has spoken for */
   guint64 next_end; /* of the next window */
 
-  /* One batch */
-  Window *windows;
-  guint n_windows;
-  Window *queue[SID_LARGEST_BATCH + 1]; /* for the segmenter */
-  guint n_queued;
-  GError *errors[SID_LARGEST_BATCH];
+  SidWindowBatch batches[2];
+  /* The first is empty between runs. The other waits to be embedded. */
+  SidWindowBatch *newer, *older;
 };
 
 SidStretches *
@@ -45,7 +29,8 @@ sid_stretches_new (const SidStretchesSetup *setup)
   SidStretches *self = g_new0 (SidStretches, 1);
 
   self->setup = *setup;
-  self->windows = g_new (Window, setup->schedule.batch + 1);
+  self->newer = &self->batches[0];
+  self->older = &self->batches[1];
   sid_options_init (sid_stretch_options, &self->options);
   if (setup->extractor)
     self->options = *sid_extractor_stretches (setup->extractor);
@@ -54,7 +39,8 @@ sid_stretches_new (const SidStretchesSetup *setup)
   if (!setup->for_turns || !setup->extractor)
     self->options.least = (gdouble) SID_LONGEST_WINDOW / SID_FRAME_RATE;
   self->vectors = sid_turn_vectors_new (&(SidTurnVectorsSetup){ setup->history,
-      setup->extractor, setup->layout, &self->options, setup->for_turns });
+      setup->extractor, setup->layout, &self->options, setup->for_turns,
+      setup->jobs, setup->func, setup->data });
   if (!setup->for_turns && setup->extractor && setup->is_certain)
     self->early_stop = sid_early_stop_new (setup->history, setup->extractor,
         setup->layout, setup->is_certain, setup->data);
@@ -67,7 +53,7 @@ sid_stretches_free (SidStretches *self)
 {
   sid_turn_vectors_free (self->vectors);
   g_clear_pointer (&self->early_stop, sid_early_stop_free);
-  g_free (self->windows);
+  sid_window_batch_clear (self->older);
   g_free (self);
 }
 
@@ -77,7 +63,8 @@ sid_stretches_restart (SidStretches *self, gboolean new_utterance)
   const SidSchedule *schedule = &self->setup.schedule;
 
   self->done = 0;
-  self->next_end = schedule->delay - (schedule->batch - 1) * schedule->hop;
+  self->next_end = MIN (schedule->delay, schedule->window);
+  sid_window_batch_clear (self->older);
   sid_turn_vectors_restart (self->vectors, new_utterance);
   if (!new_utterance)
     return;
@@ -97,7 +84,11 @@ sid_stretches_due (const SidStretches *self)
 guint64
 sid_stretches_needed (const SidStretches *self)
 {
-  return self->done - MIN (self->done, self->setup.schedule.window);
+  const guint64 next =
+      self->done - MIN (self->done, self->setup.schedule.window);
+
+  return self->older->n_windows ? MIN (self->older->windows[0].start, next)
+                                : next;
 }
 
 /* Returns TRUE if the window needs no more work. */
@@ -119,7 +110,7 @@ stop_early (SidStretches *self, const SidAudioWindow *window, GError **error)
 static void
 add_window (SidStretches *self, guint64 end, gboolean last, GError **error)
 {
-  SidAudioWindow *window = &self->windows[self->n_windows].audio;
+  SidAudioWindow *window = &self->newer->windows[self->newer->n_windows];
   const guint n_frames = MIN (end, self->setup.schedule.window);
   const guint64 start = end - n_frames;
 
@@ -139,64 +130,7 @@ add_window (SidStretches *self, guint64 end, gboolean last, GError **error)
   window->is_segmented = self->setup.segmenter &&
       (n_frames >= LEAST_FOR_SEGMENTER || self->setup.for_turns) &&
       memchr (window->activity + lead, 1, n_frames - lead);
-  if (window->is_segmented)
-    self->queue[self->n_queued++] = &self->windows[self->n_windows];
-  self->n_windows++;
-}
-
-/* The windows of a batch are of one length. */
-static void
-run_segmenter (guint task, gpointer data)
-{
-  SidStretches *self = data;
-  Window **windows = self->queue + (gsize) task * SEGMENTED_TOGETHER;
-  const guint n =
-      MIN (SEGMENTED_TOGETHER, self->n_queued - task * SEGMENTED_TOGETHER);
-  const gfloat *samples[SEGMENTED_TOGETHER];
-  SidPosterior *posteriors[SEGMENTED_TOGETHER];
-
-  for (guint i = 0; i < n; i++) {
-    samples[i] =
-        sid_history_samples (self->setup.history, windows[i]->audio.start);
-    posteriors[i] = windows[i]->posteriors;
-  }
-  sid_segmenter_run (self->setup.segmenter, samples, posteriors, n,
-      windows[0]->audio.n_frames, &self->errors[task]);
-}
-
-static gboolean
-segment_windows (SidStretches *self, GError **error)
-{
-  const guint n_tasks =
-      (self->n_queued + SEGMENTED_TOGETHER - 1) / SEGMENTED_TOGETHER;
-  gboolean segmented = TRUE;
-
-  sid_parallel_for (n_tasks, self->setup.jobs, run_segmenter, self);
-  for (guint i = 0; i < n_tasks; i++) {
-    if (!self->errors[i])
-      continue;
-    g_propagate_error (
-        segmented ? error : NULL, g_steal_pointer (&self->errors[i]));
-    segmented = FALSE;
-  }
-  for (guint i = 0; i < self->n_queued && segmented; i++) {
-    const SidAudioWindow *window = &self->queue[i]->audio;
-
-    sid_overlap_rate_add (&self->overlap_rate,
-        self->queue[i]->posteriors + window->from, window->to - window->from);
-  }
-  for (guint i = 0; i < self->n_queued && segmented; i++) {
-    SidAudioWindow *window = &self->queue[i]->audio;
-
-    for (guint f = 0; f < window->n_frames; f++)
-      window->sure.chosen[f] =
-          self->queue[i]->posteriors[f].speech >= SURE_SPEECH;
-    window->is_segmented =
-        sid_activity_decide (sid_segmenter_activity (self->setup.segmenter),
-            &self->overlap_rate, self->queue[i]->posteriors,
-            window->detected.chosen, window->n_frames, window->activity);
-  }
-  return segmented;
+  self->newer->n_windows++;
 }
 
 /* The built-in vectors of equal spans of a window, each made when first
@@ -256,22 +190,32 @@ find_segments (const SidStretches *self, SidAudioWindow *window)
 }
 
 static gboolean
-embed_windows (SidStretches *self, Window *windows, guint n, GError **error)
+embed_window (SidStretches *self, SidAudioWindow *window, GError **error)
 {
-  for (guint i = 0; i < n; i++) {
-    find_segments (self, &windows[i].audio);
-    sid_turn_vectors_plan (self->vectors, &windows[i].audio);
-  }
+  find_segments (self, window);
 
   const gboolean embedded =
-      sid_turn_vectors_embed (self->vectors, self->setup.jobs, error);
+      sid_turn_vectors_give (self->vectors, window, error);
 
-  for (guint i = 0; i < n; i++) {
+  g_array_unref (window->segments);
+  return embedded;
+}
+
+/* The later of two batches tells how often people overlap in the earlier. */
+static gboolean
+embed_batches (
+    SidStretches *self, SidWindowBatch *const *batches, guint n, GError **error)
+{
+  gboolean embedded = TRUE;
+
+  for (guint b = 0; b < n && embedded; b++)
+    embedded = sid_window_batch_finish (batches[b], &self->overlap_rate, error);
+  for (guint b = 0; b < n; b++) {
     if (embedded)
-      sid_turn_vectors_give (
-          &windows[i].audio, self->setup.func, self->setup.data);
-    g_array_unref (windows[i].audio.segments);
-    g_ptr_array_unref (windows[i].audio.turns);
+      sid_window_batch_decide (batches[b], &self->overlap_rate);
+    for (guint i = 0; i < batches[b]->n_windows && embedded; i++)
+      embedded = embed_window (self, &batches[b]->windows[i], error);
+    sid_window_batch_clear (batches[b]);
   }
   return embedded;
 }
@@ -280,24 +224,24 @@ gboolean
 sid_stretches_run (
     SidStretches *self, guint64 n_frames, gboolean last, GError **error)
 {
+  const SidSchedule *schedule = &self->setup.schedule;
+  SidWindowBatch *const batches[] = { self->older, self->newer };
+  const gboolean waits = schedule->is_pipelined && !last;
   GError *failure = NULL;
 
-  self->n_windows = self->n_queued = 0;
-  for (; self->next_end + last <= n_frames;
-       self->next_end += self->setup.schedule.hop)
+  for (; self->next_end + last <= n_frames; self->next_end += schedule->hop)
     add_window (self, self->next_end, FALSE, &failure);
   if (last && n_frames > self->done)
     add_window (self, n_frames, TRUE, &failure);
   if (failure) {
+    sid_window_batch_clear (self->newer);
     g_propagate_error (error, failure);
     return FALSE;
   }
-  if (!segment_windows (self, error))
-    return FALSE;
-  for (guint i = 0; i < self->n_windows; i += EMBEDDED_TOGETHER) {
-    if (!embed_windows (self, self->windows + i,
-            MIN (EMBEDDED_TOGETHER, self->n_windows - i), error))
-      return FALSE;
-  }
-  return TRUE;
+  sid_window_batch_start (self->newer, self->setup.segmenter,
+      self->setup.history,
+      waits && sid_parallel_threads (self->setup.jobs) > 1);
+  self->older = batches[1];
+  self->newer = batches[0];
+  return embed_batches (self, batches, waits ? 1 : 2, error);
 }

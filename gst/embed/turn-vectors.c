@@ -226,8 +226,9 @@ number_speaker (
                                                : ++self->n_local_speakers;
 }
 
-void
-sid_turn_vectors_plan (SidTurnVectors *self, SidAudioWindow *window)
+/* Returns the voice of each segment, or NULL where it gets no stretch. */
+static GPtrArray *
+plan (SidTurnVectors *self, const SidAudioWindow *window)
 {
   const guint n = window->segments->len;
   g_autofree guint *turn_of = g_new (guint, n);
@@ -235,12 +236,12 @@ sid_turn_vectors_plan (SidTurnVectors *self, SidAudioWindow *window)
       sid_local_turns_find (window->segments, window->start, window->n_frames,
           self->setup.options->least * SID_FRAME_RATE, turn_of);
   GPtrArray *voices = g_ptr_array_new_with_free_func (voice_unref);
+  GPtrArray *of_segments = g_ptr_array_new ();
   guint32 numbers[SID_LOCAL_SPEAKERS];
 
   for (guint i = 0; i < SID_LOCAL_SPEAKERS; i++)
     numbers[i] = number_speaker (self, window, i);
   g_ptr_array_set_size (voices, turns->len);
-  window->turns = g_ptr_array_new_with_free_func (voice_unref);
   for (guint i = 0; i < n; i++) {
     const SidSegment *segment =
         &g_array_index (window->segments, SidSegment, i);
@@ -255,10 +256,11 @@ sid_turn_vectors_plan (SidTurnVectors *self, SidAudioWindow *window)
       *voice = voice_for (self, turn, local_speaker);
     if (*voice)
       ((Voice *) *voice)->local_speaker = local_speaker;
-    g_ptr_array_add (window->turns, is_due ? voice_ref (*voice) : NULL);
+    g_ptr_array_add (of_segments, is_due ? *voice : NULL);
   }
   g_ptr_array_unref (self->recent);
   self->recent = voices;
+  return of_segments;
 }
 
 typedef struct
@@ -288,8 +290,8 @@ run_extractor (guint index, gpointer data)
       SID_SCORES_EMBEDDING (voice->record, self->setup.layout), &voice->error);
 }
 
-gboolean
-sid_turn_vectors_embed (SidTurnVectors *self, guint jobs, GError **error)
+static gboolean
+embed (SidTurnVectors *self, GError **error)
 {
   g_autoptr (GPtrArray) voices =
       g_ptr_array_copy (self->unembedded, NULL, NULL);
@@ -297,8 +299,8 @@ sid_turn_vectors_embed (SidTurnVectors *self, guint jobs, GError **error)
 
   /* So that the threads finish together. */
   g_ptr_array_sort (voices, longest_first);
-  sid_parallel_for (
-      voices->len, jobs, run_extractor, &(Embedding){ self, voices });
+  sid_parallel_for (voices->len, self->setup.jobs, run_extractor,
+      &(Embedding){ self, voices });
   for (guint i = 0; i < self->unembedded->len && embedded; i++) {
     Voice *voice = self->unembedded->pdata[i];
 
@@ -313,21 +315,26 @@ sid_turn_vectors_embed (SidTurnVectors *self, guint jobs, GError **error)
   return embedded;
 }
 
-void
+gboolean
 sid_turn_vectors_give (
-    const SidAudioWindow *window, SidStretchFunc func, gpointer data)
+    SidTurnVectors *self, const SidAudioWindow *window, GError **error)
 {
+  g_autoptr (GPtrArray) voices = plan (self, window);
+
+  if (!embed (self, error))
+    return FALSE;
   for (guint i = 0; i < window->segments->len; i++) {
     const SidSegment *segment =
         &g_array_index (window->segments, SidSegment, i);
-    Voice *voice = window->turns->pdata[i];
+    Voice *voice = voices->pdata[i];
     const guint to = MIN (segment->to, window->to);
 
     if (!voice)
       continue;
     voice->record->span = (guint64) (to - MAX (segment->from, window->from)) *
         (1000000000 / SID_FRAME_RATE);
-    func (voice->record, window->start + to, data);
+    self->setup.func (voice->record, window->start + to, self->setup.data);
     voice->record->new_speech = 0;
   }
+  return TRUE;
 }

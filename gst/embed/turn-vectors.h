@@ -17,8 +17,11 @@ typedef struct
   guint8 activity[SID_LONGEST_WINDOW];
   gboolean is_segmented; /* so that its local speakers mean something */
   GArray *segments; /* SidSegment */
-  GPtrArray *turns; /* private to SidTurnVectors */
 } SidAudioWindow;
+
+/* @stretch lacks its lag. It ends at the frame @end, and is valid during the
+ * call. */
+typedef void (*SidStretchFunc) (SidScores *stretch, guint64 end, gpointer data);
 
 /* All that it points to outlives the vectors. */
 typedef struct
@@ -29,11 +32,10 @@ typedef struct
   const SidStretchOptions *options;
   /* Stretches serve turns, and not only the decision on a whole utterance. */
   gboolean for_turns;
+  guint jobs; /* threads, on which no result depends */
+  SidStretchFunc func;
+  gpointer data;
 } SidTurnVectorsSetup;
-
-/* @stretch lacks its lag. It ends at the frame @end, and is valid during the
- * call. */
-typedef void (*SidStretchFunc) (SidScores *stretch, guint64 end, gpointer data);
 
 typedef struct _SidTurnVectors SidTurnVectors;
 
@@ -43,10 +45,6 @@ void sid_turn_vectors_free (SidTurnVectors *vectors);
 /* No turn goes on. If @forget, nor is any voice known. */
 void sid_turn_vectors_restart (SidTurnVectors *vectors, gboolean forget);
 
-/* Each window, in order, is planned and then given. In between, those that are
- * planned are embedded together, on @jobs threads. */
-void sid_turn_vectors_plan (SidTurnVectors *vectors, SidAudioWindow *window);
-gboolean sid_turn_vectors_embed (
-    SidTurnVectors *vectors, guint jobs, GError **error);
-void sid_turn_vectors_give (
-    const SidAudioWindow *window, SidStretchFunc func, gpointer data);
+/* Gives the stretches of the next window. */
+gboolean sid_turn_vectors_give (
+    SidTurnVectors *vectors, const SidAudioWindow *window, GError **error);

@@ -67,8 +67,7 @@ sid_segmenter_open (const gchar *path, GError **error)
   if (!self->network ||
       (sid_onnx_input_size (self->network, 2) != 0 &&
           !fail_as_other_model (self, error)) ||
-      !sid_segmenter_run (self, (const gfloat *[]){ silence },
-          (SidPosterior *[]){ &posterior }, 1, 1, error))
+      !sid_segmenter_run (self, silence, &posterior, 1, 1, error))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -101,9 +100,8 @@ summarise (const gfloat *log_probabilities)
 }
 
 gboolean
-sid_segmenter_run (const SidSegmenter *self, const gfloat *const *samples,
-    SidPosterior *const *posteriors, guint n_windows, guint n_frames,
-    GError **error)
+sid_segmenter_run (const SidSegmenter *self, const gfloat *samples,
+    SidPosterior *posteriors, guint n_windows, guint n_frames, GError **error)
 {
   const gsize heard = (gsize) n_frames * SID_FRAME_SAMPLES,
               length = MAX (heard, LEAST_SAMPLES),
@@ -113,8 +111,8 @@ sid_segmenter_run (const SidSegmenter *self, const gfloat *const *samples,
 
   /* The network normalises the window, so one wild sample would spoil it. */
   for (gsize w = 0; w < n_windows; w++) {
-    for (gsize i = 0; i < heard; i++)
-      input[w * length + i] = fabsf (samples[w][i]) < 1e6f ? samples[w][i] : 0;
+    for (gsize i = 0; i < heard; i++, samples++)
+      input[w * length + i] = fabsf (*samples) < 1e6f ? *samples : 0;
   }
 
   g_autofree gfloat *output = sid_onnx_run (
@@ -130,7 +128,7 @@ sid_segmenter_run (const SidSegmenter *self, const gfloat *const *samples,
           ((f + 0.5) * SID_SAMPLE_RATE / SID_FRAME_RATE - self->length / 2.0) /
           self->step);
 
-      posteriors[w][f] = summarise (output +
+      *posteriors++ = summarise (output +
           (w * n_outputs + CLAMP (nearest, 0, (glong) n_outputs - 1)) *
               N_CLASSES);
     }

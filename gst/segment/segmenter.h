@@ -15,10 +15,11 @@ void sid_segmenter_free (SidSegmenter *segmenter);
 const SidActivityOptions *sid_segmenter_activity (
     const SidSegmenter *segmenter);
 
-/* Fills the posteriors of each of @n_windows, which have @n_frames each.
- * Several windows together take less time than one after another. */
+/* Gives a posterior for each frame of @n_windows, which have @n_frames each and
+ * follow one another in @samples. Several windows together take less time than
+ * one after another. */
 gboolean sid_segmenter_run (const SidSegmenter *segmenter,
-    const gfloat *const *samples, SidPosterior *const *posteriors,
-    guint n_windows, guint n_frames, GError **error);
+    const gfloat *samples, SidPosterior *posteriors, guint n_windows,
+    guint n_frames, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SidSegmenter, sid_segmenter_free)
