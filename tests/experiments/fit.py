@@ -237,7 +237,8 @@ def conversations(options: argparse.Namespace) -> Iterator[tuple[np.ndarray, lis
         count, odds = rng.integers(2, 6), talkative / talkative.sum()
         chosen = rng.choice(len(people), count, replace=False, p=odds)
         seconds, array = rng.choice([30, 30, 60, 120]), number >= 0.7 * options.conversations
-        yield synthesis.converse(rng, [people[i] for i in chosen], seconds * (1 + array), array)
+        talkers, lively = [people[i] for i in chosen], number % 5 in (1, 4)
+        yield synthesis.converse(rng, talkers, seconds * (1 + array), array, lively)
 
 
 def embed(samples: np.ndarray, turns: list[Turn], settings: str) -> Conversation:

@@ -113,13 +113,20 @@ def turn_seconds(rng: np.random.Generator, usual: float) -> float:
 
 
 def converse(
-    rng: np.random.Generator, people: Sequence[Path], seconds: float, array: bool = False
+    rng: np.random.Generator,
+    people: Sequence[Path],
+    seconds: float,
+    array: bool = False,
+    lively: bool = False,
 ) -> tuple[np.ndarray, list[Turn]]:
-    """People talk from their first recordings, some far more than others, in one room."""
+    """People talk from their first recordings, some far more than others, in one room.
+
+    If they are `lively`, most turns begin well before the last has ended.
+    """
     room = Room(rng, reverberant=rng.random() < 0.6 or array)
     speech = [recordings(person)[0] / recordings(person)[0].std() for person in people]
     shares, usual = rng.dirichlet(np.full(len(people), 2.0)), rng.uniform(1.5, 5)
-    overlap_share = rng.uniform(0.05, 0.4)
+    overlap_share = rng.uniform(0.05, 0.4) + 0.35 * lively
     tracks = np.zeros((len(people), int((seconds + 30) * RATE)), np.float32)
     turns: list[Turn] = []
     free_from, floor, last = np.zeros(len(people)), rng.uniform(0.2, 2), -1
@@ -131,7 +138,7 @@ def converse(
         length = turn_seconds(rng, usual)
         gap = rng.lognormal(-1, 0.9)
         if rng.random() < overlap_share * (2 if length < 0.9 else 1):
-            gap = -rng.exponential(1.5 if length < 0.9 else 0.7)
+            gap = -rng.exponential(1.5 if length < 0.9 else 0.7) * (1 + 2 * lively)
         start = max(floor + gap, free_from[who], turns[-1].start + 0.3 if turns else 0)
         said, speech[who] = np.split(speech[who], [int(length * RATE)])
         first, end = int(start * RATE), start + len(said) / RATE
