@@ -20,6 +20,13 @@
  * give to everyone who speaks there, beyond what its training has shown it.
  * Without an embedding to tell them apart, it is taken off each cosine. */
 #define SHARED_CHANNEL 0.28f
+/* On audio unlike its training, a voice resembles everyone more than that, and
+ * its mean cosine with a person's rivals shows by how much. A small roster
+ * shows little, so part of a rival is imagined who has this cosine, without
+ * noise. Any higher, and someone alone in a roster is often unknown on clean
+ * speech. */
+#define IMAGINED_RIVALS 0.5f
+#define IMAGINED_COSINE 0.3f
 
 /* What becomes of the built-in network's ratio if none, one or both of the two
  * sides came through a telephone. tests/experiments/fit.py prints them for
@@ -282,14 +289,18 @@ sid_backend_score_voices (SidBackendScorer *self, const SidVoiceprint *voices,
 
   for (gsize v = 0; v < n; v++, scores += backend->n_people) {
     const gfloat *cosines = self->cosines + v * backend->voices.columns;
-    const gfloat channel =
-        SHARED_CHANNEL * seconds[v] / (seconds[v] + SID_VOICE_NOISE);
+    const gfloat signal = seconds[v] / (seconds[v] + SID_VOICE_NOISE),
+                 per_rival = 1 / (IMAGINED_RIVALS + backend->n_people - 1);
+    gfloat total = IMAGINED_RIVALS * IMAGINED_COSINE * sqrtf (signal);
 
+    for (guint p = 0; p < backend->n_people; p++)
+      total += cosines[p];
     for (guint p = 0; p < backend->n_people; p++) {
       const Person *person = &backend->people[p];
       const guint band = voices[v].narrow_band + person->narrow_band;
-      const gfloat shared =
-          voices[v].embedded > 0 && person->has_embedding ? 0 : channel;
+      const gfloat shared = voices[v].embedded > 0 && person->has_embedding
+          ? 0
+          : MAX (SHARED_CHANNEL * signal, (total - cosines[p]) * per_rival);
       const gfloat ratio = sid_voice_ratio (model->calibration,
           (gfloat[]){ (cosines[p] - shared) / (1 - shared),
               traits[v].cohort_score, person->traits.cohort_score, 1 },
