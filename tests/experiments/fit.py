@@ -4,6 +4,7 @@
 
 `calibration` prints the group [calibration], and the built-in network's corrections by bandwidth.
 `similarity` prints the group [similarity], which steers the tracker.
+`stretches` prints the group [stretches], and the segmenter's threshold for speech.
 """
 
 import argparse
@@ -11,7 +12,7 @@ import itertools
 import os
 import pickle
 import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +20,7 @@ import gi
 import numpy as np
 import soundfile
 import synthesis
-from project import ENVIRONMENT
+from project import ENVIRONMENT, model_description
 from scipy import optimize, special
 from synthesis import RATE, Room, Turn
 
@@ -44,6 +45,10 @@ STEPS = {
     "stray": 0.15,
     "profile-weight": 0.5,
 }
+# Overlap is left out: the segmenter finds synthetic overlap far more readily than real overlap.
+STRETCH_STEPS = {"speech": 0.1, "least": 0.2, "longest": 1.0, "most": 0.5}
+# Shorter stretches gain little, and the voice model would have to hear nearly all speech.
+LOWEST = {"newcomer": -50, "longest": 3, "most": 0.5}
 
 
 def speakerid(*words: Any) -> str:
@@ -63,14 +68,14 @@ def unbiased_recipe(options: argparse.Namespace) -> Path:
     return recipe
 
 
-def models_with(options: argparse.Namespace, description: str) -> Path:
+def models_with(options: argparse.Namespace, description: str, segmenter: str = "") -> Path:
     folder = options.work / "models"
     folder.mkdir(exist_ok=True)
     for model in options.models.glob("*.onnx"):
         (folder / model.name).unlink(missing_ok=True)
         (folder / model.name).symlink_to(model.resolve())
-        if "segmentation" not in model.name:
-            (folder / model.name).with_suffix(".model").write_text(description)
+        text = segmenter if "segmentation" in model.name else description
+        (folder / model.name).with_suffix(".model").write_text(text)
     return folder
 
 
@@ -304,8 +309,32 @@ def track(conversation: Conversation, constants: dict[str, float], latency: floa
     ]
 
 
-def fit_similarity(options: argparse.Namespace) -> None:
+def descend(
+    measure: Callable[[dict[str, float]], np.ndarray],
+    best: dict[str, float],
+    steps: dict[str, float],
+    sweeps: int,
+) -> dict[str, float]:
     """One constant at a time moves for as long as the diarization error falls."""
+    least = measure(best)
+    for _ in range(sweeps):
+        for name, step in [(name, sign * step) for name, step in steps.items() for sign in (1, -1)]:
+            while round(best[name] + step, 3) >= LOWEST.get(name, 0.001):
+                tried = {**best, name: round(best[name] + step, 3)}
+                error = measure(tried)
+                print("#", name, tried[name], error.round(2).tolist(), flush=True)
+                if error.sum() >= least.sum() - 0.1:
+                    break
+                best, least = tried, error
+    print("# Missed, falsely found and confused, in %, at each latency:", least.round(2).tolist())
+    return best
+
+
+def group(name: str, constants: dict[str, float]) -> str:
+    return f"[{name}]\n" + "".join(f"{key}={value:g}\n" for key, value in constants.items())
+
+
+def fit_similarity(options: argparse.Namespace) -> None:
     settings = f"recipe={unbiased_recipe(options)} models={options.models}"
     heard = {}
     for latency, stride in ((3600, 1), (1, 3))[: 1 + options.live]:
@@ -328,23 +357,46 @@ def fit_similarity(options: argparse.Namespace) -> None:
 
     text = Gst.Caps.from_string(heard[3600][0].caps).get_structure(0).get_string("similarity")
     best = {name: float(value) for name, value in (word.split("=") for word in text.split())}
-    least = measure(best)
-    for _ in range(options.sweeps):
-        for name, step in [(name, sign * step) for name, step in STEPS.items() for sign in (1, -1)]:
-            while name == "newcomer" or best[name] + step > 0:
-                tried = {**best, name: round(best[name] + step, 3)}
-                error = measure(tried)
-                print("#", name, tried[name], error.round(2).tolist(), flush=True)
-                if error.sum() >= least.sum() - 0.1:
-                    break
-                best, least = tried, error
-    print("# Missed, falsely found and confused, in %, at each latency:", least.round(2).tolist())
-    print("[similarity]", *(f"{name}={value:g}" for name, value in best.items()), sep="\n")
+    print(group("similarity", descend(measure, best, STEPS, options.sweeps)))
+
+
+def fit_stretches(options: argparse.Namespace) -> None:
+    """The networks run again for each try, on the conversations that have one microphone."""
+    truth = {}
+    for number, (samples, turns) in enumerate(conversations(options)):
+        if samples.ndim == 1:
+            soundfile.write(options.work / f"{number}.wav", samples, RATE)
+            truth[str(number)] = turns, len(samples) / RATE
+
+    def describe(constants: dict[str, float]) -> tuple[str, str]:
+        others = {name: value for name, value in constants.items() if name != "speech"}
+        return group("stretches", others), group("activity", {"speech": constants["speech"]})
+
+    def measure(constants: dict[str, float]) -> np.ndarray:
+        words = "track", "-f", "rttm", "--models", models_with(options, *describe(constants))
+        found: dict[str, list[Turn]] = {name: [] for name in truth}
+        answer = speakerid(*words, *(options.work / f"{name}.wav" for name in truth))
+        for row in map(str.split, answer.splitlines()):
+            found[row[1]].append(Turn(row[7], float(row[3]), float(row[3]) + float(row[4])))
+        total = np.sum([errors(key, found[name], end) for name, (key, end) in truth.items()], 0)
+        return 100 * total[:3] / total[3]
+
+    shipped = {
+        **model_description("embed")["stretches"],
+        **model_description("segment")["activity"],
+    }
+    start = {name: float(shipped[name]) for name in STRETCH_STEPS}
+    print(*describe(descend(measure, start, STRETCH_STEPS, options.sweeps)), sep="\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("group", choices=["calibration", "similarity"])
+    fits = {
+        "calibration": fit_calibration,
+        "similarity": fit_similarity,
+        "stretches": fit_stretches,
+    }
+    parser.add_argument("group", choices=fits)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("work", type=Path, help="keeps what takes long to make")
     parser.add_argument("--models", type=Path, required=True)
@@ -355,7 +407,7 @@ def main() -> None:
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
     Gst.init(None)
-    (fit_calibration if options.group == "calibration" else fit_similarity)(options)
+    fits[options.group](options)
 
 
 if __name__ == "__main__":

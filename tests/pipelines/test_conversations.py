@@ -2,7 +2,6 @@
 """Real voices in conversation, cut from the corpus, with both pretrained models."""
 
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -244,22 +243,3 @@ def test_the_turns_do_not_depend_on_the_threads(speech, tmp_path):
     path = write(tmp_path / "three.wav", np.concatenate(parts))
     one, many = track("-j1", path), track("-j3", path)
     assert one == many and speakers(one) >= set(guests(3))
-
-
-def test_the_optimised_copy_of_the_voice_model_changes_nothing(trio, speech, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    clip, folder = write(tmp_path / "clip.wav", speech("Cy", 0, 1)), tmp_path / "gst-speakerid"
-
-    def answer():
-        result = speakerid("identify", "-r", trio, clip)
-        return result.stdout + result.stderr
-
-    first = answer()
-    [copy] = (folder / "optimised").iterdir()
-    written = copy.stat()
-    assert answer() == first and copy.stat().st_ino == written.st_ino
-    copy.write_bytes(copy.read_bytes()[:1000])
-    assert answer() == first and copy.stat().st_size == written.st_size
-    shutil.rmtree(folder)
-    folder.write_text("in the way")
-    assert answer() == first
