@@ -120,29 +120,23 @@ def dee(request, corpus, tmp_path):
     return tmp_path / "roster"
 
 
-@pytest.mark.parametrize(
-    "dee",
-    ["default", known_fault("built-in", reason="a stranger in tst01 gets her name")],
-    indirect=True,
-)
+@pytest.mark.parametrize("dee", ["default", "built-in"], indirect=True)
 def test_the_one_enrolled_person_is_not_heard_in_other_meetings(dee, corpus):
     for name in ("trn08", "tst01"):
         assert speakers(track("-r", dee, corpus / f"ami/{name}.flac")) == {"unknown"}
 
 
-@pytest.mark.parametrize(
-    "dee",
-    [
-        "default",
-        known_fault("built-in", reason="the sounds of her room get her name"),
-    ],
-    indirect=True,
-)
+@pytest.mark.parametrize("dee", ["default", "built-in"], indirect=True)
 def test_the_one_enrolled_person_is_not_heard_in_her_quiet_room(dee, corpus):
     # She speaks only in the last 1.5 s.
-    turns = track("-r", dee, corpus / "ami/trn01.flac")
-    assert seconds_of(turns, "Dee", 0, 28) == 0
-    assert seconds_of(turns, "unknown", 4, 18) < 1
+    assert seconds_of(track("-r", dee, corpus / "ami/trn01.flac"), "Dee", 0, 28) == 0
+
+
+@pytest.mark.parametrize(
+    "dee", ["default", known_fault("built-in", reason="its sounds pass for speech")], indirect=True
+)
+def test_a_quiet_room_gets_no_turn(dee, corpus):
+    assert seconds_of(track("-r", dee, corpus / "ami/trn01.flac"), "unknown", 4, 18) < 1
 
 
 def test_one_reader_on_two_days_is_one_guest(source, tmp_path):

@@ -106,6 +106,8 @@ def test_what_cannot_run_here_is_run_elsewhere(page):
 
 def test_using_another_voice_model(folder, request):
     voice_model(folder / "my-model.onnx", {"framework": "3d-speaker"})
+    # The toy needs more of each stretch than a real model does.
+    (folder / "my-model.model").write_text("[stretches]\nmost=3\n")
     with documented(request, folder) as commands:
         commands.run(count=2)
         speakers = [line.split()[3] for line in commands.run().stdout.splitlines()]

@@ -295,6 +295,7 @@ def test_the_state_may_change_while_the_channels_are_being_set_up(recording, ros
         pipeline.set_state(Gst.State.PLAYING)
         time.sleep(seconds)
         pipeline.set_state(Gst.State.READY)
-        error = pipeline.bus.pop_filtered(Gst.MessageType.ERROR)
-        assert not error, error.parse_error()
+        while error := pipeline.bus.pop_filtered(Gst.MessageType.ERROR):
+            # It complains when it is stopped within the header.
+            assert error.src.name.startswith("wavparse"), error.parse_error()
     pipeline.set_state(Gst.State.NULL)
