@@ -2,6 +2,11 @@
 #include "roster/record-scorer.h"
 #include "methods/windows.h"
 
+/* In seconds. The calibration is fitted to cuts of read speech, but a clip that
+ * is shorter than this is more often a laugh or a "yeah", which sounds much the
+ * same from anyone. The tracker has its own doubts about such stretches. */
+#define SHORT_CLIP 0.7f
+
 struct _SidRecordScorer
 {
   const SidRoster *roster;
@@ -74,6 +79,8 @@ fill (SidRecordScorer *self, const SidVoiceprint *voice, gfloat *scores,
       sid_calibration_at (&self->roster->calibration, out->speech);
   const SidAffine fused =
       sid_calibration_at (&self->roster->embedding_calibration, out->speech);
+  const gfloat length =
+      embedded && !out->stretch ? MIN (voice->embedded / SHORT_CLIP, 1) : 1;
 
   if (embedded)
     sid_backend_score_embedding (self->scorer, self->model, voice, scores);
@@ -82,8 +89,9 @@ fill (SidRecordScorer *self, const SidVoiceprint *voice, gfloat *scores,
     const SidAffine *correction =
         embedded && sid_backend_has_embedding (self->backend, person) ? &fused
                                                                       : &plain;
+    const gfloat score = MIN (scores[person], length * length * scores[person]);
 
-    out->values[s] = correction->scale * scores[person] + correction->offset;
+    out->values[s] = correction->scale * score + correction->offset;
   }
   sid_scores_void_unless_finite (out, &self->output);
 }
