@@ -90,6 +90,8 @@ def compare_tracking(bench: Bench, corpus: Path, people: Sequence[Path]) -> None
 
     excerpts = sorted((corpus / "ami").glob("*.flac"))
     key = (corpus / "ami/turns.rttm").read_text("utf-8")
+    # The first use of a model makes its quantised copy.
+    run(ours("track", excerpts[-1]))
     diarize("`track`, the AMI excerpts, mostly of 30 s", excerpts, key)
     rows = "".join(line for line in key.splitlines(keepends=True) if " es2004a " in line)
     diarize("`track`, the longest of them, of 94 s", [corpus / "ami/es2004a.flac"], rows)
