@@ -27,7 +27,7 @@ def test_diarization_error_in_real_meetings(corpus, models, tmp_path):
     score = run(
         sys.executable, corpus / "score", "voices", corpus / "ami/turns.rttm", answer
     ).stdout
-    assert float(re.search(r"error\D+([\d.]+)", score)[1]) <= 23, score
+    assert float(re.search(r"error\D+([\d.]+)", score)[1]) <= 22, score
 
 
 def test_an_array_corrects_the_edges_of_turns(corpus, models, tmp_path):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from meeting import final_turns, order, track
 from project import TOP, pretrained
-from support import RATE, identify, launch, messages, read, run, speakerid, write
+from support import RATE, identify, launch, messages, read, run, speakerid, table, write
 
 PEOPLE = {"Ann": "1462", "Bob": "1272", "Cy": "84"}
 
@@ -137,6 +137,13 @@ def test_the_one_enrolled_person_is_not_heard_in_her_quiet_room(dee, corpus):
 )
 def test_a_quiet_room_gets_no_turn(dee, corpus):
     assert seconds_of(track("-r", dee, corpus / "ami/trn01.flac"), "unknown", 4, 18) < 1
+
+
+def test_a_clip_of_one_word_gets_no_confident_name(trio, speech, tmp_path):
+    word, phrase = (write(tmp_path / f"{n}.wav", speech("Bob", 2, n)) for n in (0.4, 1))
+    brief, longer = table(speakerid("identify", "-r", trio, word, phrase).stdout)
+    assert brief["best-match"] == longer["speaker"] == "Bob"
+    assert brief["speaker"] == "unknown" or float(brief["confidence"]) < 0.8
 
 
 def test_one_reader_on_two_days_is_one_guest(source, tmp_path):
