@@ -12,21 +12,15 @@ struct _SidSpeechDetector
   gfloat odds[STRIDE]; /* of the latest whole group */
 };
 
-/* Kept for the life of the process. */
-static gpointer
-load_network (gpointer data)
-{
-  return sid_detector_network_load ();
-}
-
 SidSpeechDetector *
 sid_speech_detector_new (void)
 {
-  static GOnce network = G_ONCE_INIT;
+  static SidNetwork *network; /* kept for the life of the process */
   SidSpeechDetector *self = g_new (SidSpeechDetector, 1);
 
-  self->pass = sid_pass_new (
-      g_once (&network, load_network, NULL), 1, SID_DETECTOR_BLOCK + STRIDE);
+  if (g_once_init_enter (&network))
+    g_once_init_leave (&network, sid_detector_network_load ());
+  self->pass = sid_pass_new (network, 1, SID_DETECTOR_BLOCK + STRIDE);
   sid_speech_detector_reset (self);
   return self;
 }
