@@ -160,8 +160,8 @@ sid_features_suit_stretches (const SidFeatureOptions *features)
       sid_feature_step (features) == SID_FRAME_SAMPLES;
 }
 
-/* The built-in network alone needs no stretches for turns, since the tracker
- * follows its steps. It needs them to count the voices of a clip. */
+/* Stretches serve turns, and count the voices of a clip. With little latency,
+ * the built-in network alone does better if the tracker follows its steps. */
 static void
 prepare_stretches (SidEmbedder *self)
 {
@@ -172,7 +172,8 @@ prepare_stretches (SidEmbedder *self)
           : pretrained                                 ? G_MAXINT
                        : SID_LONGEST_WINDOW / SID_FRAME_RATE);
 
-  if (!sid_features_suit_stretches (setup->features) || (track && !pretrained))
+  if (!sid_features_suit_stretches (setup->features) ||
+      (track && !pretrained && schedule.delay < SID_LONGEST_WINDOW))
     return;
   if (track)
     self->layout.stretch_delay = (guint64) schedule.delay * FRAME_NANOSECONDS;

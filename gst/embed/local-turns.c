@@ -3,6 +3,10 @@
 
 /* With fewer frames alone, the overlap is embedded too. */
 #define LEAST_ALONE 40
+/* In frames. A segment that has SPARE more than a turn needs, and is too short
+ * only for overlap, shares no embedding across a longer pause. */
+#define SPARE 20
+#define LONGEST_SHARED_PAUSE 30
 #define NONE G_MAXUINT
 
 typedef struct
@@ -37,7 +41,7 @@ count_alone (Grouping *self)
 }
 
 static guint
-find_nearest (const Grouping *self, guint index)
+find_nearest (const Grouping *self, guint index, guint least)
 {
   const SidSegment *own = &self->segments[index];
   guint host = index;
@@ -54,7 +58,9 @@ find_nearest (const Grouping *self, guint index)
       host = self->host[i];
     }
   }
-  return host;
+  return nearest > LONGEST_SHARED_PAUSE && own->to - own->from >= least + SPARE
+      ? index
+      : host;
 }
 
 /* The longest segments choose first. */
@@ -70,7 +76,7 @@ find_hosts (Grouping *self, guint least)
         next = i;
     }
     self->host[next] =
-        self->alone[next] >= least ? next : find_nearest (self, next);
+        self->alone[next] >= least ? next : find_nearest (self, next, least);
   }
 }
 

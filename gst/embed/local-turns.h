@@ -13,7 +13,8 @@ typedef struct
 
 /* The segmenter can take two people for one, so each segment with @least frames
  * alone is a turn of its own. A shorter one goes with the nearest of its local
- * speaker, and adds its frames only where that has too few. Returns the
+ * speaker, and adds its frames only where that has too few. If it is short only
+ * for overlap, that has to be close by. Returns the
  * SidLocalTurns, and each segment's index in @turn_of. */
 GArray *sid_local_turns_find (const GArray *segments, guint64 start,
     guint n_frames, guint least, guint *turn_of);

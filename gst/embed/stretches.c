@@ -17,6 +17,9 @@ struct _SidStretches
   SidOverlapRate overlap_rate;
   guint64 done; /* frames that a window has spoken for */
   guint64 next_end; /* of the next window */
+  /* The built-in vectors of equal spans, by their first frames. Each is made
+   * when first needed, and kept while windows hold it. */
+  GHashTable *spans;
 
   SidWindowBatch batches[2];
   /* The first is empty between runs. The other waits to be embedded. */
@@ -31,6 +34,7 @@ sid_stretches_new (const SidStretchesSetup *setup)
   self->setup = *setup;
   self->newer = &self->batches[0];
   self->older = &self->batches[1];
+  self->spans = g_hash_table_new_full (NULL, NULL, NULL, sid_floats_free);
   sid_options_init (sid_stretch_options, &self->options);
   if (setup->extractor)
     self->options = *sid_extractor_stretches (setup->extractor);
@@ -54,6 +58,7 @@ sid_stretches_free (SidStretches *self)
   sid_turn_vectors_free (self->vectors);
   g_clear_pointer (&self->early_stop, sid_early_stop_free);
   sid_window_batch_clear (self->older);
+  g_hash_table_unref (self->spans);
   g_free (self);
 }
 
@@ -65,6 +70,7 @@ sid_stretches_restart (SidStretches *self, gboolean new_utterance)
   self->done = 0;
   self->next_end = MIN (schedule->delay, schedule->window);
   sid_window_batch_clear (self->older);
+  g_hash_table_remove_all (self->spans);
   sid_turn_vectors_restart (self->vectors, new_utterance);
   if (!new_utterance)
     return;
@@ -133,28 +139,24 @@ add_window (SidStretches *self, guint64 end, gboolean last, GError **error)
   self->newer->n_windows++;
 }
 
-/* The built-in vectors of equal spans of a window, each made when first
- * needed. */
 typedef struct
 {
-  const SidHistory *history;
-  const SidAudioWindow *window;
-  GHashTable *by_start;
-} Spans;
+  const SidStretches *stretches;
+  guint64 start; /* of the window */
+} Comparison;
 
 static const gfloat *
-voice_of_span (Spans *spans, guint from, guint to)
+voice_of_span (const SidStretches *self, guint64 start, guint n_frames)
 {
-  gfloat *voice =
-      g_hash_table_lookup (spans->by_start, GUINT_TO_POINTER (from));
+  gfloat *voice = g_hash_table_lookup (self->spans, GSIZE_TO_POINTER (start));
 
   if (!voice) {
-    SidFrameSet set = { spans->window->start + from, to - from };
+    SidFrameSet set = { start, n_frames };
 
-    voice = sid_floats_new (spans->history->model->size);
-    memset (set.chosen, 1, set.n_frames);
-    sid_history_voice (spans->history, &set, voice);
-    g_hash_table_insert (spans->by_start, GUINT_TO_POINTER (from), voice);
+    voice = sid_floats_new (self->setup.history->model->size);
+    memset (set.chosen, 1, n_frames);
+    sid_history_voice (self->setup.history, &set, voice);
+    g_hash_table_insert (self->spans, GSIZE_TO_POINTER (start), voice);
   }
   return voice;
 }
@@ -162,10 +164,19 @@ voice_of_span (Spans *spans, guint from, guint to)
 static gfloat
 compare_sides (guint from, guint middle, guint to, gpointer data)
 {
-  Spans *spans = data;
+  const Comparison *comparison = data;
+  const SidStretches *self = comparison->stretches;
 
-  return sid_vectors ()->dot (voice_of_span (spans, from, middle),
-      voice_of_span (spans, middle, to), spans->history->model->size);
+  return sid_vectors ()->dot (
+      voice_of_span (self, comparison->start + from, middle - from),
+      voice_of_span (self, comparison->start + middle, to - middle),
+      self->setup.history->model->size);
+}
+
+static gboolean
+starts_before (gpointer start, gpointer voice, gpointer window)
+{
+  return GPOINTER_TO_SIZE (start) < ((const SidAudioWindow *) window)->start;
 }
 
 /* Without a segmenter, nothing says that two segments are one speaker's. A clip
@@ -173,9 +184,7 @@ compare_sides (guint from, guint middle, guint to, gpointer data)
 static void
 find_segments (const SidStretches *self, SidAudioWindow *window)
 {
-  g_autoptr (GHashTable) by_start =
-      g_hash_table_new_full (NULL, NULL, NULL, sid_floats_free);
-
+  g_hash_table_foreach_remove (self->spans, starts_before, window);
   window->segments = sid_segments_find (window->activity, window->n_frames);
   if (!self->setup.for_turns &&
       (window->is_segmented || self->setup.extractor ||
@@ -184,7 +193,7 @@ find_segments (const SidStretches *self, SidAudioWindow *window)
   sid_segments_split (window->segments, self->options.longest * SID_FRAME_RATE,
       sid_rows_at (&self->setup.history->levels, window->start),
       self->setup.for_turns ? compare_sides : NULL,
-      &(Spans){ self->setup.history, window, by_start });
+      &(Comparison){ self, window->start });
   for (guint i = 0; i < window->segments->len && !window->is_segmented; i++)
     g_array_index (window->segments, SidSegment, i).speaker = i;
 }

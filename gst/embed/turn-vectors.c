@@ -18,6 +18,9 @@
  * of that and the share that the segmenter is sure of. */
 #define LEAST_DETECTED 0.2f
 #define LEAST_AGREEMENT 0.6f
+/* The frames that it has to hear where no segmenter confirms them. It can take
+ * the onset of any sound for a syllable. */
+#define LEAST_UNSEGMENTED 35
 
 /* An embedding of two voices at once is trusted as one of so many seconds. */
 #define OVERLAP_SECONDS 0.4
@@ -207,6 +210,7 @@ is_speech (const SidAudioWindow *window, const SidFrameSet *turn)
   const gfloat detected = count_shared (&window->detected, turn) / count;
 
   return detected >= LEAST_DETECTED &&
+      (window->is_segmented || detected * count >= LEAST_UNSEGMENTED) &&
       detected + count_shared (&window->sure, turn) / count >= LEAST_AGREEMENT;
 }
 

@@ -5,18 +5,21 @@
 
 #define SID_OPTIONS_STRUCT SidSimilarity
 
-/* The initial values are those of the built-in network. */
+/* The initial values are those of the built-in network. Synthetic conversations
+ * favour a lower threshold, at which people in real rooms become one guest. */
 const SidOption sid_similarity_options[] = {
   SID_DOUBLE_OPTION ("noise", noise, SID_VOICE_NOISE, 0.001, 100, NULL),
   SID_DOUBLE_OPTION ("threshold", threshold, 0.6, -1, 1, NULL),
   SID_DOUBLE_OPTION ("narrow-threshold", narrow_threshold, 0.85, -1, 1, NULL),
   SID_DOUBLE_OPTION ("slope", slope, 30, 0.001, 10000, NULL),
-  SID_DOUBLE_OPTION ("least-speech", least_speech, 2, 0, 60, NULL),
+  SID_DOUBLE_OPTION ("least-speech", least_speech, 3.5, 0, 60, NULL),
   SID_DOUBLE_OPTION ("assignment", assignment, 1, 0.001, 100, NULL),
-  SID_DOUBLE_OPTION ("newcomer", newcomer, -2, -50, 50, NULL),
+  SID_DOUBLE_OPTION ("newcomer", newcomer, -4, -50, 50, NULL),
   SID_DOUBLE_OPTION ("stray", stray, 0.4, 0, 10, NULL),
   SID_DOUBLE_OPTION ("profile-weight", profile_weight, 2, 0, 10, NULL),
   SID_DOUBLE_OPTION ("name-margin", name_margin, 2, -50, 50, NULL),
+  SID_DOUBLE_OPTION ("centring", centring, 0.5, 0, 1, NULL),
+  SID_UINT_OPTION ("passes", passes, 8, 0, 100, NULL),
   { NULL },
 };
 
@@ -26,16 +29,18 @@ sid_reliability (gfloat noise, gfloat a, gfloat b)
   return sqrtf (a * b / ((a + noise) * (b + noise)));
 }
 
+SidQuality
+sid_quality (const SidSimilarity *constants, SidSupport support)
+{
+  return (SidQuality){ sqrtf (support.seconds /
+                           (support.seconds + constants->noise)),
+    support.narrow_seconds / support.seconds };
+}
+
 gfloat
 sid_similarity (
     const SidSimilarity *constants, gfloat cosine, SidSupport a, SidSupport b)
 {
-  const gfloat reliability =
-      sid_reliability (constants->noise, a.seconds, b.seconds);
-  const gfloat narrow =
-      a.narrow_seconds * b.narrow_seconds / (a.seconds * b.seconds);
-  const gfloat threshold = constants->threshold +
-      narrow * (constants->narrow_threshold - constants->threshold);
-
-  return constants->slope * (cosine - threshold * reliability);
+  return sid_similarity_at (constants, cosine, sid_quality (constants, a),
+      sid_quality (constants, b));
 }

@@ -33,6 +33,10 @@ typedef struct
   gdouble profile_weight;
   /* What is taken off a cluster's score before it is named, in nats. */
   gdouble name_margin;
+  /* The share of a recording's mean that is taken off its vectors before they
+   * are clustered. */
+  gdouble centring;
+  guint passes; /* that refine the clusters */
 } SidSimilarity;
 
 extern const SidOption sid_similarity_options[];
@@ -64,3 +68,25 @@ gfloat sid_reliability (gfloat noise, gfloat a, gfloat b);
 /* The log-likelihood ratio of one voice against two. */
 gfloat sid_similarity (
     const SidSimilarity *constants, gfloat cosine, SidSupport a, SidSupport b);
+
+/* What a support comes to, for one side that is compared many times. */
+typedef struct
+{
+  gfloat reliability; /* its factor of sid_reliability() */
+  gfloat narrow_share;
+} SidQuality;
+
+SidQuality sid_quality (const SidSimilarity *constants, SidSupport support);
+
+/* The same ratio, in a form that a loop can vectorise. */
+G_GNUC_UNUSED static inline gfloat
+sid_similarity_at (
+    const SidSimilarity *constants, gfloat cosine, SidQuality a, SidQuality b)
+{
+  const gfloat threshold = (gfloat) constants->threshold +
+      a.narrow_share * b.narrow_share *
+          (gfloat) (constants->narrow_threshold - constants->threshold);
+
+  return (gfloat) constants->slope *
+      (cosine - threshold * a.reliability * b.reliability);
+}

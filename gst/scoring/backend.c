@@ -21,12 +21,16 @@
  * Without an embedding to tell them apart, it is taken off each cosine. */
 #define SHARED_CHANNEL 0.28f
 /* On audio unlike its training, a voice resembles everyone more than that, and
- * its mean cosine with a person's rivals shows by how much. A small roster
- * shows little, so part of a rival is imagined who has this cosine, without
- * noise. Any higher, and someone alone in a roster is often unknown on clean
- * speech. */
+ * its mean cosine with a person's rivals shows by how much. Someone who merely
+ * sounds like the person has up to NEAREST_STRANGER times that mean. A small
+ * roster shows little, so part of a rival is imagined who has this cosine,
+ * without noise. Any higher, and someone alone in a roster is often unknown on
+ * clean speech. */
+#define NEAREST_STRANGER 1.7f
 #define IMAGINED_RIVALS 0.5f
-#define IMAGINED_COSINE 0.3f
+#define IMAGINED_COSINE 0.27f
+/* Lest people who were enrolled from one recording divide by zero. */
+#define MOST_SHARED 0.8f
 
 /* What becomes of the built-in network's ratio if none, one or both of the two
  * sides came through a telephone. tests/experiments/fit.py prints them for
@@ -290,7 +294,8 @@ sid_backend_score_voices (SidBackendScorer *self, const SidVoiceprint *voices,
   for (gsize v = 0; v < n; v++, scores += backend->n_people) {
     const gfloat *cosines = self->cosines + v * backend->voices.columns;
     const gfloat signal = seconds[v] / (seconds[v] + SID_VOICE_NOISE),
-                 per_rival = 1 / (IMAGINED_RIVALS + backend->n_people - 1);
+                 per_rival = NEAREST_STRANGER /
+        (IMAGINED_RIVALS + backend->n_people - 1);
     gfloat total = IMAGINED_RIVALS * IMAGINED_COSINE * sqrtf (signal);
 
     for (guint p = 0; p < backend->n_people; p++)
@@ -300,7 +305,8 @@ sid_backend_score_voices (SidBackendScorer *self, const SidVoiceprint *voices,
       const guint band = voices[v].narrow_band + person->narrow_band;
       const gfloat shared = voices[v].embedded > 0 && person->has_embedding
           ? 0
-          : MAX (SHARED_CHANNEL * signal, (total - cosines[p]) * per_rival);
+          : CLAMP ((total - cosines[p]) * per_rival, SHARED_CHANNEL * signal,
+                MOST_SHARED);
       const gfloat ratio = sid_voice_ratio (model->calibration,
           (gfloat[]){ (cosines[p] - shared) / (1 - shared),
               traits[v].cohort_score, person->traits.cohort_score, 1 },

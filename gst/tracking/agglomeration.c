@@ -1,26 +1,27 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tracking/agglomeration.h"
+#include "base/algebra.h"
+#include "base/memory.h"
 
 #include <math.h>
 
 #define NONE G_MAXUINT
 
-/* A cluster is known by its first item. */
-typedef struct
-{
-  SidSupport support; /* no seconds once it has joined another */
-  guint label; /* may be NONE */
-  guint nearest; /* may be NONE */
-  gfloat ratio; /* with that one */
-} Cluster;
-
+/* A cluster is known by its first item. The arrays have an entry for each item,
+ * so that a whole row of ratios is one vectorised loop. */
 typedef struct
 {
   const SidAgglomeration *problem;
   guint n;
-  Cluster *clusters;
   gfloat *products; /* n x n */
   guint *firsts;
+  SidSupport *supports; /* no seconds once it has joined another */
+  SidQuality *qualities;
+  gfloat *scales; /* that give its sum the length 1 */
+  guint *labels; /* may be NONE */
+  guint *nearest; /* NONE if it has to be found again */
+  gfloat *ratios; /* with the nearest, or more; padded to SID_LANES */
+  gfloat *row; /* scratch, likewise */
   guint n_speakers;
   /* Whether two speakers may join, and whether anything else may. */
   gboolean speakers_join, others_join;
@@ -28,53 +29,72 @@ typedef struct
 
 #define PRODUCT(self, i, j) ((self)->products[(gsize) (i) * (self)->n + (j)])
 
-static gboolean
+static inline gboolean
 is_speaker (const State *self, guint i)
 {
-  const gfloat seconds = self->clusters[i].support.seconds;
+  const gfloat seconds = self->supports[i].seconds;
 
-  return seconds > 0 && seconds >= self->problem->similarity->least_speech;
-}
-
-static gfloat
-ratio_of (const State *self, guint i, guint j)
-{
-  const gboolean speakers = is_speaker (self, i) && is_speaker (self, j);
-  const guint a = self->clusters[i].label, b = self->clusters[j].label;
-
-  if ((a != b && a != NONE && b != NONE) || i == j ||
-      self->clusters[j].support.seconds == 0 ||
-      !(speakers ? self->speakers_join : self->others_join))
-    return -INFINITY;
-
-  const SidSupport x = self->clusters[i].support, y = self->clusters[j].support;
-  const gfloat ratio = sid_similarity (self->problem->similarity,
-      PRODUCT (self, i, j) /
-          sqrtf (PRODUCT (self, i, i) * PRODUCT (self, j, j)),
-      x, y);
-
-  /* Where unlike speakers have to join, the least speech should suffer. */
-  return self->others_join ? ratio : ratio * MIN (x.seconds, y.seconds);
+  return (seconds > 0) &
+      (seconds >= (gfloat) self->problem->similarity->least_speech);
 }
 
 static void
-consider (State *self, guint i, guint j)
+describe (State *self, guint i)
 {
-  const gfloat ratio = ratio_of (self, i, j);
-
-  if (ratio > self->clusters[i].ratio) {
-    self->clusters[i].ratio = ratio;
-    self->clusters[i].nearest = j;
-  }
+  self->qualities[i] =
+      sid_quality (self->problem->similarity, self->supports[i]);
+  self->scales[i] = 1 / sqrtf (PRODUCT (self, i, i));
 }
 
+/* The ratio of the cluster @i with each, or -INFINITY where they may not join.
+ */
+static void
+compare_all (const State *self, guint i, gfloat *restrict row)
+{
+  const SidSimilarity constants = *self->problem->similarity;
+  const gfloat *products = &PRODUCT (self, i, 0),
+               own = self->supports[i].seconds;
+  const guint label = self->labels[i];
+  const gboolean others_join = self->others_join,
+                 speakers_join =
+                     is_speaker (self, i) ? self->speakers_join : others_join;
+
+  for (gsize j = 0; j < self->n; j++) {
+    const gfloat seconds = self->supports[j].seconds,
+                 ratio = sid_similarity_at (&constants,
+                     products[j] * self->scales[i] * self->scales[j],
+                     self->qualities[i], self->qualities[j]);
+    const gboolean may_join = (seconds > 0) & (ratio > -INFINITY) &
+        ((label == NONE) | (self->labels[j] == NONE) |
+            (self->labels[j] == label)) &
+        (is_speaker (self, j) ? speakers_join : others_join);
+
+    /* Where unlike speakers have to join, the least speech should suffer. */
+    row[j] =
+        may_join ? ratio * (others_join ? 1 : MIN (own, seconds)) : -INFINITY;
+  }
+  row[i] = -INFINITY;
+}
+
+/* The first index of the largest of the padded @values. */
+static guint
+find_largest (const State *self, const gfloat *values)
+{
+  const gfloat largest = sid_vectors ()->largest (values, SID_PAD (self->n));
+  guint index = 0;
+
+  while (values[index] < largest)
+    index++;
+  return index;
+}
+
+/* Leaves the cluster's ratios in the scratch row. */
 static void
 find_nearest (State *self, guint i)
 {
-  self->clusters[i].nearest = NONE;
-  self->clusters[i].ratio = -INFINITY;
-  for (guint j = 0; j < self->n && self->clusters[i].support.seconds > 0; j++)
-    consider (self, i, j);
+  compare_all (self, i, self->row);
+  self->nearest[i] = find_largest (self, self->row);
+  self->ratios[i] = self->row[self->nearest[i]];
 }
 
 static void
@@ -84,24 +104,29 @@ join (State *self, guint into, guint from)
       2 * PRODUCT (self, into, from) + PRODUCT (self, from, from);
 
   self->n_speakers -= is_speaker (self, into) + is_speaker (self, from);
-  sid_support_add (&self->clusters[into].support, self->clusters[from].support);
-  self->clusters[from].support.seconds = 0;
-  self->clusters[into].label =
-      MIN (self->clusters[into].label, self->clusters[from].label);
+  sid_support_add (&self->supports[into], self->supports[from]);
+  self->supports[from].seconds = 0;
+  self->ratios[from] = -INFINITY;
+  self->labels[into] = MIN (self->labels[into], self->labels[from]);
   self->n_speakers += is_speaker (self, into);
   for (guint i = 0; i < self->n; i++) {
-    PRODUCT (self, i, into) = PRODUCT (self, into, i) +=
-        PRODUCT (self, from, i);
+    if (self->supports[i].seconds > 0)
+      PRODUCT (self, i, into) = PRODUCT (self, into, i) +=
+          PRODUCT (self, from, i);
     self->firsts[i] = self->firsts[i] == from ? into : self->firsts[i];
   }
   PRODUCT (self, into, into) = energy;
+  describe (self, into);
+  find_nearest (self, into);
   for (guint i = 0; i < self->n; i++) {
-    const guint nearest = self->clusters[i].nearest;
-
-    if (i == into || i == from || nearest == into || nearest == from)
-      find_nearest (self, i);
-    else if (self->clusters[i].support.seconds > 0)
-      consider (self, i, into);
+    if (i == into || self->supports[i].seconds == 0)
+      continue;
+    if (self->row[i] >= self->ratios[i]) {
+      self->ratios[i] = self->row[i];
+      self->nearest[i] = into;
+    } else if (self->nearest[i] == into || self->nearest[i] == from) {
+      self->nearest[i] = NONE;
+    }
   }
 }
 
@@ -113,18 +138,20 @@ join_all (State *self, gboolean speakers_join, gboolean others_join,
 {
   self->speakers_join = speakers_join;
   self->others_join = others_join;
-  for (guint i = 0; i < self->n; i++)
-    find_nearest (self, i);
+  for (guint i = 0; i < self->n; i++) {
+    if (self->supports[i].seconds > 0)
+      find_nearest (self, i);
+  }
   for (;;) {
-    guint best = 0;
+    const guint best = find_largest (self, self->ratios),
+                other = self->nearest[best];
 
-    for (guint i = 1; i < self->n; i++)
-      best = self->clusters[i].ratio > self->clusters[best].ratio ? i : best;
-
-    const guint other = self->clusters[best].nearest;
-
-    if (!(self->clusters[best].ratio > least_ratio))
+    if (!(self->ratios[best] > least_ratio))
       return;
+    if (other == NONE) {
+      find_nearest (self, best);
+      continue;
+    }
     if (self->n_speakers <= floor && is_speaker (self, best) &&
         is_speaker (self, other)) {
       if (others_join)
@@ -138,20 +165,30 @@ join_all (State *self, gboolean speakers_join, gboolean others_join,
 void
 sid_agglomerate (const SidAgglomeration *problem, guint *firsts)
 {
-  const gsize n = problem->n_items;
-  g_autofree Cluster *clusters = g_new0 (Cluster, n);
-  g_autofree gfloat *products = g_new (gfloat, n * n);
-  State self = { problem, n, clusters, products, firsts };
+  const gsize n = problem->n_items, padded = SID_PAD (n);
 
   if (n == 0)
     return;
+
+  g_autofree gfloat *products = g_new (gfloat, n * n),
+                    *scales = g_new (gfloat, n);
+  g_autofree SidSupport *supports =
+      g_memdup2 (problem->supports, n * sizeof *supports);
+  g_autofree SidQuality *qualities = g_new (SidQuality, n);
+  g_autofree guint *labels = g_new0 (guint, n), *nearest = g_new0 (guint, n);
+  g_autoptr (SidFloats) rows = sid_floats_new (2 * padded);
+  State self = { problem, n, products, firsts, supports, qualities, scales,
+    labels, nearest, rows, rows + padded };
+
+  for (gsize i = 0; i < 2 * padded; i++)
+    rows[i] = -INFINITY;
   for (gsize i = 0; i < n; i++) {
     firsts[i] = i;
-    clusters[i].support = problem->supports[i];
-    clusters[i].label = problem->labels ? problem->labels[i] : NONE;
+    labels[i] = problem->labels ? problem->labels[i] : NONE;
     self.n_speakers += is_speaker (&self, i);
     memcpy (products + i * n, problem->products + i * problem->stride,
         n * sizeof *products);
+    describe (&self, i);
   }
   join_all (&self, TRUE, TRUE, 0, problem->min_speakers);
   if (problem->max_speakers > 0 && self.n_speakers > problem->max_speakers)

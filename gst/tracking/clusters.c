@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tracking/clusters.h"
 #include "base/algebra.h"
-#include "tracking/agglomeration.h"
-#include "tracking/members.h"
+#include "tracking/refinement.h"
 
 #include <math.h>
 
@@ -23,44 +22,24 @@
 #define LONGEST_SCRAP 0.8f
 /* Live, a newcomer's first words cannot wait for more. Both limits are then at
  * most this share of the latency, but still longer than a "yeah". */
-#define HEARD_SHARE 0.6f
+#define HEARD_SHARE 0.8f
 #define LONGEST_WORD 0.6f
-/* That a step is another speaker's than its stretch is, at the least. */
-#define LEAST_STRAY 0.002f
-/* A cluster is taken to have had so many more seconds on the profiles, shared
- * among them as all speech is. */
-#define USUAL_SECONDS 4.f
-/* The chance that a newcomer's speech lies on any given profile. */
-#define NEWCOMER_ON_PROFILE 0.3f
-/* The probability from which a profile's correction is taken. */
-#define LEAST_CORRECTED 0.85f
+/* With less latency, in seconds, a newcomer is often released before they have
+ * spoken alone for long enough to make a cluster. And where centring splits a
+ * voice for a while, it is too late to mend that. */
+#define AMPLE_LATENCY 5
+/* One more stretch hardly changes a cluster of so many seconds. Clustering
+ * afresh is put off until those clusters have gained MOST_DEFERRED. */
+#define SETTLED_SECONDS 20.f
+#define MOST_DEFERRED 10.f
 /* With so many seconds of speech, everyone who is expected has been heard. */
 #define ENOUGH_SPEECH 1200
 
-typedef struct
+static gboolean
+is_live (const SidClusters *self)
 {
-  SidSums sums; /* the vector has length 1, and the scores are means */
-  SidSupport support;
-  guint best; /* the speaker with the highest score; may be SID_NOBODY */
-  gfloat belief; /* that it is they */
-  gboolean is_named, is_speaker;
-} Cluster;
-
-struct _SidClusters
-{
-  const SidTrackOptions *options;
-  SidMembers members;
-  guint n_guests;
-  gdouble speech; /* seconds */
-  gboolean expects_everyone;
-
-  gboolean is_stale; /* the rest is */
-  GArray *clusters; /* Cluster, the longest first */
-  guint cluster_of[SID_MOST_MEMBERS];
-  guint n_speakers;
-};
-
-#define CLUSTER(self, index) (&g_array_index ((self)->clusters, Cluster, index))
+  return self->options->latency < AMPLE_LATENCY;
+}
 
 static gfloat
 within_latency (const SidClusters *self, gfloat seconds)
@@ -76,7 +55,8 @@ sid_clusters_new (const SidScoreLayout *layout,
 
   self->options = options;
   sid_members_init (&self->members, layout, decision);
-  self->clusters = g_array_new (FALSE, TRUE, sizeof (Cluster));
+  sid_centring_init (&self->centring, &self->members);
+  self->clusters = g_array_new (FALSE, TRUE, sizeof (SidCluster));
   g_array_set_clear_func (self->clusters, sid_sums_clear);
   return self;
 }
@@ -84,6 +64,7 @@ sid_clusters_new (const SidScoreLayout *layout,
 void
 sid_clusters_free (SidClusters *self)
 {
+  sid_centring_clear (&self->centring);
   sid_members_clear (&self->members);
   g_array_unref (self->clusters);
   g_free (self);
@@ -123,6 +104,31 @@ find_belief (const SidClusters *self, const gfloat *scores, guint best)
                                                 : 0;
 }
 
+/* The cluster that the embedding belongs to, if one more stretch cannot change
+ * that cluster much; or SID_NOBODY. */
+static guint
+find_settled (const SidClusters *self, const SidEmbedding *embedding)
+{
+  const gfloat *vector = sid_centring_apply (
+      &self->centring, &self->members, embedding->vector, embedding->support);
+  guint best = SID_NOBODY;
+  gfloat most = 0;
+
+  for (guint c = 0; c < self->clusters->len && !self->is_stale; c++) {
+    const SidCluster *cluster = SID_CLUSTER (self, c);
+    const gfloat ratio = cluster->is_speaker
+        ? sid_clusters_compare (self, cluster, vector, embedding->support)
+        : 0;
+
+    best = ratio > most ? c : best;
+    most = MAX (most, ratio);
+  }
+  return best != SID_NOBODY &&
+          SID_CLUSTER (self, best)->support.seconds >= SETTLED_SECONDS
+      ? best
+      : SID_NOBODY;
+}
+
 SidEmbedding *
 sid_clusters_add (SidClusters *self, const SidScores *stretch)
 {
@@ -134,6 +140,7 @@ sid_clusters_add (SidClusters *self, const SidScores *stretch)
       sizeof *embedding + self->members.size * sizeof (gfloat));
 
   embedding->support = sid_support (seconds, stretch->narrow_band);
+  embedding->speech = stretch->speech;
   embedding->best =
       sid_best_speaker (stretch->values, layout->n_speakers, SID_NOBODY);
   embedding->belief = find_belief (self, stretch->values, embedding->best);
@@ -151,26 +158,29 @@ sid_clusters_add (SidClusters *self, const SidScores *stretch)
   }
   sid_normalise (embedding->vector, self->members.size);
   if (stretch->new_speech > 0 && stretch->new_speech < 600) {
+    const guint settled = find_settled (self, embedding);
+
     sid_members_add (&self->members, stretch, embedding->vector,
-        seconds < within_latency (self, LONGEST_SCRAP));
+        seconds < within_latency (self, LONGEST_SCRAP), settled);
     self->speech += stretch->new_speech;
-    self->is_stale = TRUE;
+    self->deferred += stretch->new_speech;
+    self->is_stale = settled == SID_NOBODY || self->deferred >= MOST_DEFERRED;
   }
   return embedding;
 }
 
 void
-sid_clusters_associate (SidClusters *self, const SidEmbedding *embedding,
+sid_clusters_associate (SidClusters *self, SidEmbedding *embedding,
     SidProfileId profile, gfloat seconds)
 {
   self->is_stale |= self->members.serials[profile.index] != profile.serial;
 
   const guint member = sid_members_associate (
-      &self->members, embedding->vector, profile, seconds);
+      &self->members, embedding->vector, &embedding->nearest, profile, seconds);
 
   if (member != SID_NOBODY && !self->is_stale)
-    CLUSTER (self, self->cluster_of[member])->sums.seconds_on[profile.index] +=
-        seconds;
+    SID_CLUSTER (self, self->members.all[member].cluster)
+        ->sums.seconds_on[profile.index] += seconds;
 }
 
 static gint
@@ -197,56 +207,59 @@ gather (SidClusters *self, const guint *firsts)
   g_array_sort_with_data (order, longest_first, seconds);
   g_array_set_size (g_array_set_size (self->clusters, 0), order->len);
   for (guint c = 0; c < order->len; c++) {
-    self->cluster_of[g_array_index (order, guint, c)] = c;
-    CLUSTER (self, c)->sums = sid_sums_new (&self->members);
+    self->members.all[g_array_index (order, guint, c)].cluster = c;
+    SID_CLUSTER (self, c)->sums = sid_sums_new (&self->members);
   }
   for (guint i = 0; i < self->members.count; i++) {
-    Cluster *cluster;
+    SidCluster *cluster;
 
-    self->cluster_of[i] = self->cluster_of[firsts[i]];
-    cluster = CLUSTER (self, self->cluster_of[i]);
+    self->members.all[i].cluster = self->members.all[firsts[i]].cluster;
+    cluster = SID_CLUSTER (self, self->members.all[i].cluster);
     sid_sums_add (&self->members, &cluster->sums, &self->members.all[i]);
+    sid_centring_correct (
+        &self->centring, &self->members, i, cluster->sums.vector);
     sid_support_add (&cluster->support, self->members.supports[i]);
   }
   for (guint c = 0; c < order->len; c++) {
-    SidSums *sums = &CLUSTER (self, c)->sums;
+    SidSums *sums = &SID_CLUSTER (self, c)->sums;
     const gfloat shortness =
-        MIN (STRETCH_SECONDS / CLUSTER (self, c)->support.seconds, 1);
+        MIN (STRETCH_SECONDS / SID_CLUSTER (self, c)->support.seconds, 1);
     const gfloat gain = LONG_GAIN - (LONG_GAIN - 1) * shortness;
+
+    const gfloat margin = MAX (shortness, LONG_MARGIN) *
+        self->members.layout.similarity.name_margin;
 
     sid_normalise (sums->vector, self->members.size);
     for (guint s = 0; s < self->members.layout.n_speakers; s++)
       sums->scores[s] = sums->scored_seconds[s] > 0
-          ? gain * sums->scores[s] / sums->scored_seconds[s] -
-              MAX (shortness, LONG_MARGIN) *
-                  self->members.layout.similarity.name_margin
+          ? gain * sums->scores[s] / sums->scored_seconds[s] - margin
           : -SID_MOST_SCORE;
-    CLUSTER (self, c)->best = sid_best_speaker (
+    SID_CLUSTER (self, c)->best = sid_best_speaker (
         sums->scores, self->members.layout.n_speakers, SID_NOBODY);
   }
 }
 
-static gfloat
-compare (const SidClusters *self, const Cluster *cluster, const gfloat *vector,
-    SidSupport support)
+gfloat
+sid_clusters_compare (const SidClusters *self, const SidCluster *cluster,
+    const gfloat *vector, SidSupport support)
 {
-  return sid_similarity (&self->members.layout.similarity,
+  return sid_similarity (&self->centring.similarity,
       sid_vectors ()->dot (cluster->sums.vector, vector, self->members.size),
       cluster->support, support);
 }
 
 static void
-name (SidClusters *self, Cluster *cluster)
+name (SidClusters *self, SidCluster *cluster)
 {
   const gfloat stranger =
       sid_stranger_score (&self->members.layout, self->members.decision);
   const gfloat *scores = cluster->sums.scores;
-  const Cluster *surest = cluster;
+  const SidCluster *surest = cluster;
 
   if (cluster->best == SID_NOBODY)
     return;
   for (guint c = 0; c < self->clusters->len; c++) {
-    const Cluster *other = CLUSTER (self, c);
+    const SidCluster *other = SID_CLUSTER (self, c);
 
     if (other->best == cluster->best &&
         other->sums.scores[other->best] > surest->sums.scores[surest->best])
@@ -256,7 +269,8 @@ name (SidClusters *self, Cluster *cluster)
   const gfloat doubt =
       surest == cluster || surest->sums.scores[surest->best] < stranger
       ? 0
-      : CLAMP (-compare (self, surest, cluster->sums.vector, cluster->support),
+      : CLAMP (-sid_clusters_compare (
+                   self, surest, cluster->sums.vector, cluster->support),
             0, MOST_DOUBT);
   const gfloat score = scores[cluster->best] - doubt;
   gfloat total = sid_log_add (stranger, score);
@@ -273,15 +287,15 @@ name (SidClusters *self, Cluster *cluster)
 static void
 inherit_number (SidClusters *self, guint index, gfloat *seconds)
 {
-  guint *number = &CLUSTER (self, index)->sums.number;
+  guint *number = &SID_CLUSTER (self, index)->sums.number;
 
   memset (seconds, 0, (self->n_guests + 1) * sizeof *seconds);
   for (guint i = 0; i < self->members.count; i++) {
-    if (self->cluster_of[i] == index && self->members.all[i].number)
+    if (self->members.all[i].cluster == index && self->members.all[i].number)
       seconds[self->members.all[i].number] += self->members.supports[i].seconds;
   }
   for (guint c = 0; c < index; c++)
-    seconds[CLUSTER (self, c)->sums.number] = 0;
+    seconds[SID_CLUSTER (self, c)->sums.number] = 0;
   for (guint n = 1; n <= self->n_guests; n++)
     *number = seconds[n] > seconds[*number] ? n : *number;
 }
@@ -291,11 +305,11 @@ inherit_number (SidClusters *self, guint index, gfloat *seconds)
 static gboolean
 stands_apart (const SidClusters *self, guint index)
 {
-  const Cluster *cluster = CLUSTER (self, index);
+  const SidCluster *cluster = SID_CLUSTER (self, index);
 
   for (guint c = 0; c < index; c++) {
-    if (CLUSTER (self, c)->is_speaker &&
-        compare (self, CLUSTER (self, c), cluster->sums.vector,
+    if (SID_CLUSTER (self, c)->is_speaker &&
+        sid_clusters_compare (self, SID_CLUSTER (self, c), cluster->sums.vector,
             cluster->support) > self->members.layout.similarity.newcomer)
       return FALSE;
   }
@@ -303,9 +317,12 @@ stands_apart (const SidClusters *self, guint index)
       within_latency (self, LEAST_GUEST_SPEECH);
 }
 
-static void
-recluster (SidClusters *self)
+void
+sid_clusters_update (SidClusters *self)
 {
+  if (!self->is_stale)
+    return;
+
   const guint least = self->expects_everyone || self->speech > ENOUGH_SPEECH
       ? self->options->min_speakers
       : 0;
@@ -314,15 +331,19 @@ recluster (SidClusters *self)
 
   for (guint i = 0; i < self->members.count; i++)
     labels[i] = sid_members_label (&self->members, i);
-  sid_agglomerate (
-      &(SidAgglomeration){ &self->members.layout.similarity,
-          self->members.count, self->members.supports, self->members.products,
-          SID_MOST_MEMBERS, least, self->options->max_speakers, labels },
-      firsts);
+  sid_centring_update (&self->centring, &self->members,
+      is_live (self) ? 0 : self->members.layout.similarity.centring);
+
+  const SidAgglomeration problem = { &self->centring.similarity,
+    self->members.count, self->members.supports, self->centring.products,
+    self->members.count, least, self->options->max_speakers, labels };
+
+  sid_agglomerate (&problem, firsts);
+  sid_refine (&problem, firsts);
   gather (self, firsts);
   self->n_speakers = 0;
   for (guint c = 0; c < self->clusters->len; c++) {
-    Cluster *cluster = CLUSTER (self, c);
+    SidCluster *cluster = SID_CLUSTER (self, c);
 
     name (self, cluster);
     cluster->is_speaker = self->n_speakers <= self->options->max_speakers - 1 &&
@@ -334,6 +355,7 @@ recluster (SidClusters *self)
       inherit_number (self, c, scratch);
   }
   self->is_stale = FALSE;
+  self->deferred = 0;
 }
 
 /* Where the speakers are counted, a number that has fallen out of use serves
@@ -346,7 +368,8 @@ next_number (SidClusters *self)
        number++) {
     guint c = 0;
 
-    while (c < self->clusters->len && CLUSTER (self, c)->sums.number != number)
+    while (
+        c < self->clusters->len && SID_CLUSTER (self, c)->sums.number != number)
       c++;
     if (c == self->clusters->len)
       return number;
@@ -354,164 +377,27 @@ next_number (SidClusters *self)
   return ++self->n_guests;
 }
 
-static void
-give_number (SidClusters *self, guint index)
+void
+sid_clusters_introduce (SidClusters *self, guint index)
 {
-  guint *number = &CLUSTER (self, index)->sums.number;
+  guint *number = &SID_CLUSTER (self, index)->sums.number;
   const gboolean is_new = *number == 0;
 
   if (is_new)
     *number = next_number (self);
   for (guint i = 0; i < self->members.count; i++) {
-    if (self->cluster_of[i] == index &&
+    if (self->members.all[i].cluster == index &&
         (is_new || !self->members.all[i].number))
       self->members.all[i].number = *number;
   }
 }
 
-static SidIdentity
-identity_of (const Cluster *cluster)
+guint
+sid_clusters_anticipate (const SidClusters *self, const SidEmbedding *embedding)
 {
-  return cluster->is_named ? (SidIdentity){ cluster->best }
-                           : (SidIdentity){ SID_NOBODY, cluster->sums.number };
-}
-
-/* Gives each cluster's probability of being the embedding's, and returns the
- * likeliest, or SID_NOBODY for a newcomer. */
-static guint
-weigh (const SidClusters *self, const SidSpeechClues *clues, gfloat *shares)
-{
-  const SidEmbedding *embedding = clues->embedding;
-  const SidSimilarity *constants = &self->members.layout.similarity;
-  const gboolean is_full = self->n_speakers == self->options->max_speakers &&
-      self->members.layout.n_speakers == 0;
-  gfloat most = is_full ? -G_MAXFLOAT : constants->newcomer, total = most;
-  guint best = SID_NOBODY;
-
-  for (guint c = 0; c < self->clusters->len; c++) {
-    const Cluster *cluster = CLUSTER (self, c);
-    const gboolean is_taken = clues->other &&
-        sid_identity_equal (*clues->other, identity_of (cluster));
-    const gboolean is_another = embedding->is_sure && cluster->is_named &&
-        cluster->best != embedding->best;
-
-    shares[c] = -INFINITY;
-    if (cluster->is_speaker && !is_taken && !is_another)
-      shares[c] = constants->assignment *
-          compare (self, cluster, embedding->vector, embedding->support);
-    total = sid_log_add (total, shares[c]);
-    best = shares[c] > most ? c : best;
-    most = MAX (most, shares[c]);
-  }
-  for (guint c = 0; c < self->clusters->len; c++)
-    shares[c] = expf (shares[c] - total);
-  return best;
-}
-
-static gfloat
-seconds_on_profiles (const Cluster *cluster)
-{
-  gfloat seconds = 0;
-
-  for (guint p = 0; p < SID_MAX_PROFILES; p++)
-    seconds += cluster->sums.seconds_on[p];
-  return seconds;
-}
-
-/* Corrects the @shares by how often each cluster's speech lies on the profile.
- * That says much where the profiles part the voices, as with an array, and
- * nothing where one profile has them all. */
-static guint
-weigh_profile (
-    const SidClusters *self, const SidSpeechClues *clues, gfloat *shares)
-{
-  const SidSimilarity *constants = &self->members.layout.similarity;
-  const guint p = clues->profile.index;
-  const gfloat stray =
-      LEAST_STRAY + constants->stray * (1 - clues->share) * (1 - clues->share);
-  gfloat on_profile = 0, on_all = 0, of_none = 1;
-  guint best = SID_NOBODY;
-
-  for (guint c = 0; c < self->clusters->len; c++) {
-    on_profile += CLUSTER (self, c)->sums.seconds_on[p];
-    on_all += seconds_on_profiles (CLUSTER (self, c));
-    of_none -= shares[c];
-  }
-
-  const gfloat usual = (on_profile + 1e-3f) / (on_all + 1e-3f);
-  gfloat most = MAX (of_none, 0) *
-      powf (NEWCOMER_ON_PROFILE, constants->profile_weight),
-         total = most;
-
-  for (guint c = 0; c < self->clusters->len; c++) {
-    const Cluster *cluster = CLUSTER (self, c);
-    const gfloat likelihood =
-        (cluster->sums.seconds_on[p] + USUAL_SECONDS * usual) /
-        (seconds_on_profiles (cluster) + USUAL_SECONDS);
-
-    shares[c] = (shares[c] + (cluster->is_speaker ? stray : 0)) *
-        powf (likelihood, constants->profile_weight);
-    total += shares[c];
-    best = shares[c] > most ? c : best;
-    most = MAX (most, shares[c]);
-  }
-  for (guint c = 0; c < self->clusters->len && total > 0; c++)
-    shares[c] /= total;
-  return best;
-}
-
-SidIdentity
-sid_clusters_assign (
-    SidClusters *self, const SidSpeechClues *clues, gboolean introduce)
-{
-  const SidEmbedding *embedding = clues->embedding;
-  gfloat shares[SID_MOST_MEMBERS], same_name = 0, any_name = 0, of_none = 1;
-
-  if (self->is_stale)
-    recluster (self);
-
-  guint best = weigh (self, clues, shares);
-
-  if (clues->profile.serial &&
-      clues->profile.serial == self->members.serials[clues->profile.index]) {
-    gfloat corrected[SID_MOST_MEMBERS];
-
-    memcpy (corrected, shares, self->clusters->len * sizeof *shares);
-
-    const guint favourite = weigh_profile (self, clues, corrected);
-
-    /* A tie between the two would only make the step nobody's. */
-    if (favourite != SID_NOBODY && corrected[favourite] >= LEAST_CORRECTED) {
-      best = favourite;
-      memcpy (shares, corrected, self->clusters->len * sizeof *shares);
-    }
-  }
-
-  const Cluster *cluster = best == SID_NOBODY ? NULL : CLUSTER (self, best);
-  const guint speaker = cluster ? cluster->best : embedding->best;
-  const gboolean closed = isinf (
-      sid_stranger_score (&self->members.layout, self->members.decision));
-
-  for (guint c = 0; c < self->clusters->len; c++) {
-    const gfloat probability = shares[c] * CLUSTER (self, c)->belief;
-
-    of_none -= shares[c];
-    any_name += probability;
-    same_name += CLUSTER (self, c)->best == speaker ? probability : 0;
-  }
-  /* Speech that fits no cluster may still be an enrolled person's. */
-  any_name += of_none * embedding->belief;
-  same_name += embedding->best == speaker ? of_none * embedding->belief : 0;
-  if (speaker != SID_NOBODY &&
-      (closed ||
-          (cluster && cluster->is_named &&
-              same_name >= self->members.decision->threshold)))
-    return (SidIdentity){ speaker, 0, MIN (same_name, 1) };
-  if (cluster && !cluster->is_named && introduce)
-    give_number (self, best);
-
-  const guint guest = cluster && !cluster->is_named ? cluster->sums.number : 0;
-
-  return (SidIdentity){ SID_NOBODY, guest, MAX (1 - any_name, 0),
-    guest ? shares[best] : 0 };
+  return is_live (self) && self->members.layout.n_speakers == 0 &&
+          embedding->speech >= LONGEST_WORD &&
+          self->n_guests <= self->options->max_speakers - 1
+      ? self->n_guests + 1
+      : 0;
 }

@@ -7,28 +7,47 @@
  * has had. */
 #pragma once
 
-#include "tracking/profiles.h"
+#include "tracking/centring.h"
 
 /* What is needed of a stretch to say whose it is, in a GRcBox. */
 typedef struct
 {
   SidSupport support;
+  gfloat speech; /* seconds of its turn so far, which may be under another */
   guint best; /* the speaker with its highest score; may be SID_NOBODY */
   gfloat belief; /* that it is they, by its own scores */
   gboolean is_sure; /* of that */
+  SidMemberHint nearest;
   gfloat vector[]; /* of length 1, or zeros */
 } SidEmbedding;
 
-/* What is known of some speech in a stretch. */
 typedef struct
 {
-  const SidEmbedding *embedding; /* the stretch's */
-  const SidIdentity *other; /* who speaks at the same time; may be NULL */
-  SidProfileId profile; /* its serial may be 0 */
-  gfloat share; /* of the embedding's speech that lay on that profile */
-} SidSpeechClues;
+  SidSums sums; /* the vector is centred, of length 1; scores are means */
+  SidSupport support;
+  guint best; /* the speaker with the highest score; may be SID_NOBODY */
+  gfloat belief; /* that it is they */
+  gboolean is_named, is_speaker;
+} SidCluster;
 
-typedef struct _SidClusters SidClusters;
+/* Only clusters.c changes it. */
+typedef struct
+{
+  const SidTrackOptions *options;
+  SidMembers members;
+  guint n_guests;
+  gdouble speech; /* seconds */
+  gboolean expects_everyone;
+
+  gboolean is_stale; /* the rest is */
+  gfloat deferred; /* seconds of the members that the rest lacks */
+  SidCentring centring;
+  GArray *clusters; /* SidCluster, the longest first */
+  guint n_speakers;
+} SidClusters;
+
+#define SID_CLUSTER(self, index) \
+  (&g_array_index ((self)->clusters, SidCluster, index))
 
 /* Without embeddings in @layout, it takes the built-in network's vectors. Both
  * options must outlive it. */
@@ -52,10 +71,22 @@ SidEmbedding *sid_clusters_add (
     SidClusters *clusters, const SidScores *stretch);
 
 /* Notes that the embedding's speaker has spoken for @seconds on @profile. */
-void sid_clusters_associate (SidClusters *clusters,
-    const SidEmbedding *embedding, SidProfileId profile, gfloat seconds);
+void sid_clusters_associate (SidClusters *clusters, SidEmbedding *embedding,
+    SidProfileId profile, gfloat seconds);
 
-/* Whose the speech is, by all that has been learnt so far. A guest without a
- * number gets one if it is to @introduce them. */
-SidIdentity sid_clusters_assign (
-    SidClusters *clusters, const SidSpeechClues *clues, gboolean introduce);
+/* Needed before the clusters are read. */
+void sid_clusters_update (SidClusters *clusters);
+
+/* The log-likelihood ratio that the centred unit @vector is of the cluster's
+ * voice. */
+gfloat sid_clusters_compare (const SidClusters *clusters,
+    const SidCluster *cluster, const gfloat *vector, SidSupport support);
+
+/* Gives the cluster a number as a guest, unless it has one. */
+void sid_clusters_introduce (SidClusters *clusters, guint index);
+
+/* For an embedding that is like no cluster: the number that the next new guest
+ * will get, since live they are likely to be this voice. It is 0 for a lone
+ * word, and where it may yet prove to be an enrolled person's. */
+guint sid_clusters_anticipate (
+    const SidClusters *clusters, const SidEmbedding *embedding);

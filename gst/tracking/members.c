@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-/* Beyond so many, a stretch joins a member if their ratio passes SURE_RATIO. */
+/* Beyond so many, a stretch joins a member if their ratio passes SURE_RATIO.
+ * That falls to 0 at twice as many, since clustering costs their square. */
 #define FEW_MEMBERS 96
 #define SURE_RATIO 4.f
 /* Speech whose score for someone leads all others by this is surely theirs, and
@@ -56,6 +57,7 @@ sid_members_init (SidMembers *self, const SidScoreLayout *layout,
   self->size = SID_PAD (
       layout->embedding_size ? layout->embedding_size : layout->voice_size);
   self->count = 0;
+  self->n_added = 0;
   self->products = g_new (gfloat, (gsize) SID_MOST_MEMBERS * SID_MOST_MEMBERS);
   memset (self->serials, 0, sizeof self->serials);
 }
@@ -157,14 +159,16 @@ absorb (SidMembers *self, guint index, gfloat least, gboolean has_to_go)
 
 void
 sid_members_add (SidMembers *self, const SidScores *stretch,
-    const gfloat *vector, gboolean is_scrap)
+    const gfloat *vector, gboolean is_scrap, guint cluster)
 {
   const gfloat seconds = stretch->new_speech;
   const guint index = self->count++;
   SidSums *member = &self->all[index];
   guint shortest = 0;
 
+  self->n_added++;
   *member = sid_sums_new (self);
+  member->cluster = cluster;
   if (!is_scrap)
     member->long_seconds = seconds;
   sid_vectors ()->blend (
@@ -178,7 +182,8 @@ sid_members_add (SidMembers *self, const SidScores *stretch,
   self->supports[index] = sid_support (seconds, stretch->narrow_band);
   update_products (self, index);
   if (self->count > FEW_MEMBERS)
-    absorb (self, index, SURE_RATIO, FALSE);
+    absorb (self, index,
+        SURE_RATIO * MAX (2 - (gfloat) self->count / FEW_MEMBERS, 0), FALSE);
   if (self->count < SID_MOST_MEMBERS)
     return;
   for (guint i = 1; i < self->count; i++) {
@@ -188,18 +193,12 @@ sid_members_add (SidMembers *self, const SidScores *stretch,
   absorb (self, shortest, 0, TRUE);
 }
 
-guint
-sid_members_associate (SidMembers *self, const gfloat *vector,
-    SidProfileId profile, gfloat seconds)
+static guint
+find_nearest (const SidMembers *self, const gfloat *vector)
 {
   guint nearest = SID_NOBODY;
   gfloat most = 0;
 
-  if (self->serials[profile.index] != profile.serial) {
-    self->serials[profile.index] = profile.serial;
-    for (guint i = 0; i < self->count; i++)
-      self->all[i].seconds_on[profile.index] = 0;
-  }
   for (guint i = 0; i < self->count; i++) {
     const gfloat cosine =
         sid_vectors ()->dot (self->all[i].vector, vector, self->size) /
@@ -208,7 +207,21 @@ sid_members_associate (SidMembers *self, const gfloat *vector,
     nearest = cosine > most ? i : nearest;
     most = MAX (most, cosine);
   }
-  if (nearest != SID_NOBODY)
-    self->all[nearest].seconds_on[profile.index] += seconds;
   return nearest;
+}
+
+guint
+sid_members_associate (SidMembers *self, const gfloat *vector,
+    SidMemberHint *nearest, SidProfileId profile, gfloat seconds)
+{
+  if (self->serials[profile.index] != profile.serial) {
+    self->serials[profile.index] = profile.serial;
+    for (guint i = 0; i < self->count; i++)
+      self->all[i].seconds_on[profile.index] = 0;
+  }
+  if (nearest->n_added != self->n_added || self->count == 0)
+    *nearest = (SidMemberHint){ self->n_added, find_nearest (self, vector) };
+  if (nearest->index != SID_NOBODY)
+    self->all[nearest->index].seconds_on[profile.index] += seconds;
+  return nearest->index;
 }

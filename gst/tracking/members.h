@@ -19,9 +19,10 @@ typedef struct
   gfloat long_seconds; /* those that are not in scraps */
   gfloat seconds_on[SID_MAX_PROFILES]; /* each profile */
   guint number; /* as a guest; may be 0 */
+  guint cluster; /* that a member is in */
 } SidSums;
 
-/* Only members.c changes it, but for the guests' numbers. */
+/* Only members.c changes it, but for the guests' numbers and the clusters. */
 typedef struct
 {
   SidScoreLayout layout;
@@ -29,11 +30,19 @@ typedef struct
   guint size; /* of a vector */
 
   guint count;
+  guint64 n_added; /* stretches */
   SidSums all[SID_MOST_MEMBERS];
   SidSupport supports[SID_MOST_MEMBERS];
   gfloat *products; /* of their vectors, in rows of SID_MOST_MEMBERS */
   guint serials[SID_MAX_PROFILES]; /* of the profiles in the sums */
 } SidMembers;
+
+/* The member that was most like some vector. It starts as zeros. */
+typedef struct
+{
+  guint64 n_added; /* at the time */
+  guint index; /* may be SID_NOBODY */
+} SidMemberHint;
 
 /* Zeros, of the members' sizes. */
 SidSums sid_sums_new (const SidMembers *members);
@@ -52,7 +61,7 @@ void sid_members_set_speakers (
 
 /* Adds what is new in @stretch, whose @vector has length 1. */
 void sid_members_add (SidMembers *members, const SidScores *stretch,
-    const gfloat *vector, gboolean is_scrap);
+    const gfloat *vector, gboolean is_scrap, guint cluster);
 
 /* Whose the mean of some scores surely is, or SID_NOBODY. @seconds are those
  * behind each sum; NULL for 1. */
@@ -64,6 +73,7 @@ guint sid_members_label (const SidMembers *members, guint index);
 
 /* Counts @seconds on @profile for the member that is most like @vector, and
  * returns that one or SID_NOBODY. A profile that has replaced another starts
- * at 0. */
+ * at 0. @nearest goes with @vector, and saves the search while no stretch is
+ * added. */
 guint sid_members_associate (SidMembers *members, const gfloat *vector,
-    SidProfileId profile, gfloat seconds);
+    SidMemberHint *nearest, SidProfileId profile, gfloat seconds);

@@ -1,10 +1,13 @@
 engine_sources += files(
   'agglomeration.c',
+  'assignment.c',
+  'centring.c',
   'clusters.c',
   'decoder.c',
   'leak-gate.c',
   'members.c',
   'profiles.c',
+  'refinement.c',
   'seat.c',
   'stretch-queue.c',
   'tracker.c',

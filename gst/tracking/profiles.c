@@ -32,14 +32,15 @@
  * out. */
 #define NAME_SECONDS 4.5f
 #define NAME_BAR 7.8f
-/* What the voices have in common raises the rates of anyone who was enrolled in
- * such a room, by this for each unit of its length. */
-#define COMMON_RATE 10.f
 /* Rates count from that of an unrelated voice. They rise with the length of the
  * mean vector whoever speaks, so they are scaled to its usual length. */
 #define UNRELATED_RATE -6.f
 #define USUAL_LENGTH 0.3f
 #define MOST_GAIN 1.4f
+/* A mean vector is longer than usual where the room or the microphone gives
+ * every step the same. Without a voice model, the bar rises by this for each
+ * share of the length that is in excess. */
+#define EXCESS_RATE 40.f
 /* In favour of what a profile is called now, lest a near thing flicker. */
 #define LOYALTY 0.4f
 
@@ -492,7 +493,7 @@ sid_profiles_learn (SidProfiles *self, guint index, const SidEvidence *evidence)
   profile->gain = find_gain (profile, profile->products[index]);
   profile->bar = NAME_BAR +
       (self->layout.embedding_size ? 0
-                                   : COMMON_RATE * sqrtf (self->common_energy));
+                                   : EXCESS_RATE * MAX (1 - profile->gain, 0));
   rank_speakers (self, profile);
   identify_all (self);
 }

@@ -128,7 +128,7 @@ sid_stretch_queue_name_profile (
 
   if (!confirmation->embedding || confirmation->serial != profile.serial)
     return FALSE;
-  *identity = sid_clusters_assign (
+  *identity = sid_assign_speech (
       self->clusters, &(SidSpeechClues){ confirmation->embedding }, FALSE);
   return TRUE;
 }
@@ -179,7 +179,7 @@ find_taken (SidStretchQueue *self, const Stretch *stretch, SidIdentity *taken)
       continue;
     *taken = other->is_assigned
         ? other->identity
-        : sid_clusters_assign (
+        : sid_assign_speech (
               self->clusters, &(SidSpeechClues){ other->embedding }, FALSE);
     found = sid_identity_is_somebody (*taken);
   }
@@ -193,7 +193,7 @@ assign (SidStretchQueue *self, Stretch *stretch, SidProfileId profile)
   SidIdentity taken;
   const gboolean yields = !profile.serial && find_taken (self, stretch, &taken);
 
-  stretch->identity = sid_clusters_assign (self->clusters,
+  stretch->identity = sid_assign_speech (self->clusters,
       &(SidSpeechClues){ stretch->embedding, yields ? &taken : NULL, profile,
           MIN (stretch->seconds_on[profile.index] / seconds, 1) },
       TRUE);
@@ -249,14 +249,18 @@ sid_stretch_queue_release (
 
     const SidProfileId profile =
         heard.serial == stretch->shared_serial ? NO_PROFILE : heard;
+    const gboolean is_named =
+        profile.serial && self->last_speech.name.speaker != SID_NOBODY;
 
-    if (!stretch->is_assigned ||
-        (profile.serial != stretch->serial && (profile.serial || is_overlap)))
+    if (!is_named &&
+        (!stretch->is_assigned ||
+            (profile.serial != stretch->serial &&
+                (profile.serial || is_overlap))))
       assign (self, stretch, profile);
     if (length > 0)
       sid_turn_builder_add (turns,
-          &(SidPiece){ stretch->identity, from, from + length, length,
-              step->direction });
+          &(SidPiece){ is_named ? self->last_speech.name : stretch->identity,
+              from, from + length, length, step->direction });
   }
   for (GList *link = self->stretches.head; link != end; link = next) {
     next = link->next;

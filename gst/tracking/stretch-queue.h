@@ -7,7 +7,7 @@
  * confuse voices. So each step of a stretch is judged by both. */
 #pragma once
 
-#include "tracking/clusters.h"
+#include "tracking/assignment.h"
 #include "tracking/turn-builder.h"
 
 /* A settled step of the tracker. */
@@ -16,6 +16,9 @@ typedef struct
   guint64 from, to;
   SidDirection direction;
   SidProfileId profile; /* its serial is 0 if the step has no speech */
+  /* If it has a speaker, that name holds for the profile's speech, whatever the
+   * clusters say. */
+  SidIdentity name;
 } SidStepSpan;
 
 typedef struct _SidStretchQueue SidStretchQueue;

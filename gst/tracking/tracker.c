@@ -24,6 +24,8 @@
 #define EARLY_GUEST_SPEECH 0.15f
 /* A name that no stretch has confirmed yet is never surer than this. */
 #define MOST_UNCONFIRMED 0.7f
+/* That a step which is given to a neighbouring profile is that one's. */
+#define BORROWED_CERTAINTY 0.5f
 
 #define SID_OPTIONS_STRUCT SidTrackOptions
 
@@ -203,39 +205,69 @@ find_next_voice (const SidTracker *self, guint index)
   return own;
 }
 
-static void
-release_to_profile (SidTracker *self, guint index)
+/* The step whose profile the speech at @index belongs to. The first or last
+ * syllables of a turn are often unlike the rest, and so make a slight one. */
+static Step
+find_owner (SidTracker *self, guint index)
 {
   const Step *step = STEP (self, index), *owner = step;
 
-  if (!step->speech ||
-      (!sid_turn_builder_is_open (&self->turns, step->from) &&
-          is_blip (self, index)))
-    return;
-  /* The first or last syllables of a turn are often unlike the rest. */
   if (is_current (self, step) &&
       sid_profiles_is_slight (self->profiles, step->verdict.profile)) {
     owner = self->last_owner.speech && self->last_owner.to == step->from
         ? &self->last_owner
         : find_next_voice (self, index);
   }
-
-  SidPiece piece = piece_of (step,
-      is_current (self, owner)
-          ? sid_profiles_introduce (self->profiles, owner->verdict.profile)
-          : owner->identity);
-
-  piece.identity.confidence *= owner == step ? step->verdict.certainty : 0.5f;
-  sid_turn_builder_add (&self->turns, &piece);
   self->last_owner = *owner;
   self->last_owner.to = step->to;
+  if (owner != step)
+    self->last_owner.verdict.certainty = BORROWED_CERTAINTY;
+  return self->last_owner;
+}
+
+static void
+release_to_profile (SidTracker *self, guint index)
+{
+  const Step *step = STEP (self, index);
+
+  if (!step->speech ||
+      (!sid_turn_builder_is_open (&self->turns, step->from) &&
+          is_blip (self, index)))
+    return;
+
+  const Step owner = find_owner (self, index);
+  SidPiece piece = piece_of (step,
+      is_current (self, &owner)
+          ? sid_profiles_introduce (self->profiles, owner.verdict.profile)
+          : owner.identity);
+
+  piece.identity.confidence *= owner.verdict.certainty;
+  sid_turn_builder_add (&self->turns, &piece);
 }
 
 static SidStepSpan
 span_of (const Step *step)
 {
   return (SidStepSpan){ step->from, step->to, step->direction,
-    { step->verdict.profile, step->serial } };
+    { step->verdict.profile, step->serial }, { SID_NOBODY } };
+}
+
+/* Without a voice model, a profile knows a name at least as well as a cluster:
+ * both have the built-in network's scores, and it has the seat too. */
+static void
+release_to_stretches (SidTracker *self, guint index)
+{
+  SidStepSpan span = span_of (STEP (self, index));
+
+  if (STEP (self, index)->speech && self->layout.embedding_size == 0) {
+    const Step owner = find_owner (self, index);
+
+    span.name = is_current (self, &owner)
+        ? sid_profiles_identity (self->profiles, owner.verdict.profile)
+        : owner.identity;
+    span.name.confidence *= owner.verdict.certainty;
+  }
+  sid_stretch_queue_release (self->stretches, &span, &self->turns);
 }
 
 /* Whether waiting for one more step of its length would take too long. */
@@ -265,13 +297,11 @@ release_due (SidTracker *self, gdouble latency, gdouble delay)
   for (; self->n_released < self->n_confirmed &&
        is_due (self, self->n_released, latency);
        self->n_released++) {
-    const SidStepSpan step = span_of (STEP (self, self->n_released));
-
     if (self->stretches)
-      sid_stretch_queue_release (self->stretches, &step, &self->turns);
+      release_to_stretches (self, self->n_released);
     else
       release_to_profile (self, self->n_released);
-    sid_turn_builder_advance (&self->turns, step.to);
+    sid_turn_builder_advance (&self->turns, STEP (self, self->n_released)->to);
     self->has_released = TRUE;
   }
   if (self->n_released > 0 && 2 * self->n_released >= self->steps->len) {
@@ -312,6 +342,8 @@ draft_guess (const SidTracker *self, const SidGuess *guess)
 static void
 reconcile (SidTracker *self, SidGuess *guess)
 {
+  if (self->layout.embedding_size == 0 && guess->identity.speaker != SID_NOBODY)
+    return;
   guess->identity.guest = 0;
   guess->identity.confidence =
       MIN (guess->identity.confidence, MOST_UNCONFIRMED);

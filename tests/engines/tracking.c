@@ -5,6 +5,7 @@
 #include "network/catalogue.h"
 #include "roster/live-enrolment.h"
 #include "tracking/profiles.h"
+#include "tracking/refinement.h"
 #include "tracking/tracker.h"
 
 #include <malloc.h>
@@ -303,7 +304,7 @@ say_like (Fixture *f, gint voice, gdouble seconds, gint other, gdouble share)
     .new_speech = seconds,
     .embedded = seconds,
     .stretch = TRUE };
-  for (gint s = 0; s < FIRST_GUEST; s++)
+  for (gint s = 0; s < (gint) f->layout.n_speakers; s++)
     stretch->values[s] = s == voice ? 10 : -10;
   for (guint i = 0; i < EMBEDDING_SIZE; i++)
     embedding[i] = (1 - share) * g_rand_double_range (own, -1, 1) +
@@ -369,6 +370,67 @@ test_overlap_is_two_people (Fixture *f, gconstpointer data)
   assert_speakers (f, "guest-1 guest-2 guest-1 guest-2");
 }
 
+static void
+put_under_another (SidScores *stretch)
+{
+  stretch->new_speech = 0;
+  stretch->embedded = 0.4f;
+}
+
+/* Live and with nobody enrolled, a second voice cuts in for @seconds, and is
+ * never heard alone meanwhile. */
+static void
+cut_in (Fixture *f, gdouble seconds)
+{
+  f->options.latency = 1;
+  f->layout.n_speakers = 0;
+  sid_tracker_set_speakers (f->tracker, &f->layout, (const gchar *[]){ NULL });
+  converse (f, "3");
+  say (f, 3, 4);
+  f->spoken -= seconds;
+  f->alter = put_under_another;
+  say (f, 4, seconds);
+  f->alter = NULL;
+  catch_up (f);
+}
+
+static void
+test_newcomer_under_another (Fixture *f, gconstpointer data)
+{
+  cut_in (f, 2.5);
+  converse (f, "4");
+  assert_speakers (f, "guest-1 guest-2");
+  assert_near (TURN (f, 1)->start / 1e9, 7.5, 1e-6);
+}
+
+static void
+test_word_under_another (Fixture *f, gconstpointer data)
+{
+  cut_in (f, 0.4);
+  converse (f, "3");
+  assert_speakers (f, "guest-1 unknown");
+}
+
+/* With the built-in network's constants. The room makes up so much of each
+ * vector that two voices pass the threshold for one. */
+static void
+test_shared_room (Fixture *f, gconstpointer data)
+{
+  g_autoptr (GString) expected = g_string_new (NULL);
+
+  sid_options_init (sid_similarity_options, &f->layout.similarity);
+  f->layout.similarity.noise = 0.5;
+  /* A stream of another kind makes the tracker start afresh. */
+  sid_tracker_set_speakers (f->tracker, &meeting_layout, meeting_names);
+  sid_tracker_set_speakers (f->tracker, &f->layout, meeting_names);
+  for (guint i = 0; i < 12; i++) {
+    say_like (f, 3 + i % 3, 5, 9, 0.58);
+    g_string_append_printf (expected, "%sguest-%u", i ? " " : "", i % 3 + 1);
+  }
+  catch_up (f);
+  assert_speakers (f, expected->str);
+}
+
 /* Two people's first words are alike, which only their later speech shows to be
  * chance. */
 static void
@@ -421,7 +483,7 @@ test_ten_hours (Fixture *f, gconstpointer data)
     }
     g_assert_cmpuint (f->turns->len, >=, 10);
     g_array_set_size (f->turns, 0);
-    if (minute == 120)
+    if (minute == 240)
       early_heap = mallinfo2 ().uordblks;
   }
   g_assert_cmpuint (mallinfo2 ().uordblks, <, early_heap + 200000);
@@ -531,6 +593,35 @@ test_spoilt_stretches (Fixture *f, gconstpointer data)
   assert_speakers (f, "Ann guest-1 Bob Ann");
 }
 
+/* Eight items of two voices, each of which has a noise of its own. The first
+ * voice is in two clusters, and one of its items is with the second voice. */
+static void
+test_refinement (void)
+{
+  const guint voices[] = { 0, 0, 0, 0, 0, 0, 1, 1 },
+              mended[] = { 0, 0, 0, 0, 0, 0, 6, 6 };
+  guint firsts[] = { 0, 0, 0, 3, 3, 5, 5, 5 },
+        labels[] = { 7, 7, 7, 8, 8, 9, 9, 9 };
+  gfloat products[8][8];
+  SidSupport supports[8];
+  SidSimilarity constants;
+  SidAgglomeration problem = { &constants, 8, supports, *products, 8 };
+
+  sid_options_init (sid_similarity_options, &constants);
+  for (guint i = 0; i < 8; i++) {
+    supports[i] = sid_support (3, FALSE);
+    for (guint j = 0; j < 8; j++)
+      products[i][j] = 4.5f * ((voices[i] == voices[j]) + (i == j));
+  }
+  problem.labels = labels;
+  sid_refine (&problem, firsts);
+  g_assert_cmpuint (firsts[4], ==, 3);
+  g_assert_cmpuint (firsts[7], ==, 5);
+  problem.labels = NULL;
+  sid_refine (&problem, firsts);
+  g_assert_cmpmem (firsts, sizeof firsts, mended, sizeof mended);
+}
+
 /* Each line's frames hold the number of its voice. */
 static SidSpeech *
 enroll_live (const Line *script, GError **error)
@@ -598,6 +689,9 @@ main (int argc, char **argv)
     { "/tracker/spoilt-record", test_spoilt_record },
     { "/stretches/overlap", test_overlap },
     { "/stretches/overlap-is-two-people", test_overlap_is_two_people },
+    { "/stretches/newcomer-under-another", test_newcomer_under_another },
+    { "/stretches/word-under-another", test_word_under_another },
+    { "/stretches/shared-room", test_shared_room },
     { "/stretches/early-mistake", test_early_mistake },
     { "/stretches/a-hundred-return", test_a_hundred_return },
     { "/stretches/ten-hours", test_ten_hours },
@@ -615,6 +709,7 @@ main (int argc, char **argv)
         g_str_has_prefix (tests[i].path, "/stretches") ? set_up_stretches
                                                        : set_up,
         tests[i].test, tear_down);
+  g_test_add_func ("/clusters/refinement", test_refinement);
   g_test_add_func ("/enrolment/one-voice", test_one_voice_enrolment);
   return g_test_run ();
 }

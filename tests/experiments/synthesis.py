@@ -112,6 +112,12 @@ def turn_seconds(rng: np.random.Generator, usual: float) -> float:
     return float(np.clip(usual * rng.lognormal(0, 0.8), 0.9, 25))
 
 
+def vary(rng: np.random.Generator, said: np.ndarray) -> np.ndarray:
+    """A voice changes more in conversation than in reading, most in a laugh or an aside."""
+    deviation = 0.08 if len(said) < 2 * RATE and rng.random() < 0.3 else 0.025
+    return signal.resample_poly(said, round(100 * rng.lognormal(0, deviation)), 100)
+
+
 def converse(
     rng: np.random.Generator,
     people: Sequence[Path],
@@ -141,6 +147,7 @@ def converse(
             gap = -rng.exponential(1.5 if length < 0.9 else 0.7) * (1 + 2 * lively)
         start = max(floor + gap, free_from[who], turns[-1].start + 0.3 if turns else 0)
         said, speech[who] = np.split(speech[who], [int(length * RATE)])
+        said = vary(rng, said)
         first, end = int(start * RATE), start + len(said) / RATE
         if first + len(said) > tracks.shape[1]:
             break

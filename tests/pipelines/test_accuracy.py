@@ -20,14 +20,22 @@ def models():
     return pretrained("segment", "embed")
 
 
-def test_diarization_error_in_real_meetings(corpus, models, tmp_path):
+@pytest.mark.parametrize(
+    ("is_pretrained", "latency", "most"), [(True, 3600, 22), (True, 1, 29), (False, 3600, 44)]
+)
+def test_diarization_error_in_real_meetings(
+    is_pretrained, latency, most, corpus, request, tmp_path
+):
     meetings = sorted((corpus / "ami").glob("*.flac"))
+    words = ["--models", request.getfixturevalue("models") if is_pretrained else tmp_path]
     answer = tmp_path / "answer.rttm"
-    answer.write_text(speakerid("track", "--models", models, "-f", "rttm", *meetings).stdout)
+    answer.write_text(
+        speakerid("track", *words, "--latency", latency, "-f", "rttm", *meetings).stdout
+    )
     score = run(
         sys.executable, corpus / "score", "voices", corpus / "ami/turns.rttm", answer
     ).stdout
-    assert float(re.search(r"error\D+([\d.]+)", score)[1]) <= 22, score
+    assert float(re.search(r"error\D+([\d.]+)", score)[1]) <= most, score
 
 
 def test_an_array_corrects_the_edges_of_turns(corpus, models, tmp_path):

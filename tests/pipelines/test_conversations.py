@@ -139,6 +139,33 @@ def test_a_quiet_room_gets_no_turn(dee, corpus):
     assert seconds_of(track("-r", dee, corpus / "ami/trn01.flac"), "unknown", 4, 18) < 1
 
 
+@pytest.mark.parametrize(
+    "name", [known_fault("Ann", reason="her voice varies too much"), "Bob", "Cy"]
+)
+def test_someone_alone_in_a_built_in_roster_is_named(name, source, speech, tmp_path):
+    roster = tmp_path / "roster"
+    speakerid(
+        "enroll", "-r", roster, "--recipe", "built-in", "--name", name, source(name, "enroll")
+    )
+    turns = track("-r", roster, write(tmp_path / "own.wav", speech(name, 0, 20)))
+    assert seconds_of(turns, name) > 17
+
+
+@pytest.mark.parametrize("latency", [3600, 1])
+def test_built_in_does_not_name_a_stranger_with_a_like_voice(latency, corpus, tmp_path):
+    """Two men wear the same kind of headset in different meetings."""
+    roster, meeting = tmp_path / "roster", corpus / "ami/es2004a.flac"
+    labels = ["--labels", corpus / "ami/turns.rttm", "--label", "MEE068"]
+    speakerid("enroll", "-r", roster, "--recipe", "built-in", *labels, corpus / "ami/trn00.flac")
+    turns = track("-r", roster, "--latency", latency, meeting)
+    assert seconds_of(turns, "MEE068") < 0.06 * seconds_of(turns, "unknown")
+
+
+@pytest.mark.parametrize("name", PEOPLE)
+def test_one_reader_is_one_guest_without_the_models(name, source, tmp_path):
+    assert speakers(track("--models", tmp_path, source(name, "test"))) == {"guest-1"}
+
+
 def test_a_clip_of_one_word_gets_no_confident_name(trio, speech, tmp_path):
     word, phrase = (write(tmp_path / f"{n}.wav", speech("Bob", 2, n)) for n in (0.4, 1))
     brief, longer = table(speakerid("identify", "-r", trio, word, phrase).stdout)
@@ -158,17 +185,9 @@ def test_a_crowd_of_twenty(corpus, speech, tmp_path):
     assert speakers(turns) - {"unknown"} == set(guests(20))
 
 
+@pytest.mark.parametrize("models", ["both", "none"])
 @pytest.mark.parametrize(
-    ("stated", "found", "models"),
-    [
-        *(
-            (*case, models)
-            for case in [("2", 2), ("3", 3), ("1-2", 2), ("2-6", 3)]
-            for models in ("both", "none")
-        ),
-        ("4", 4, "both"),
-        known_fault("4", 4, "none", reason="the built-in network never splits a profile"),
-    ],
+    ("stated", "found"), [("2", 2), ("3", 3), ("4", 4), ("1-2", 2), ("2-6", 3)]
 )
 def test_the_number_of_speakers_is_honoured(stated, found, models, speech, tmp_path):
     parts = [speech(name, start, 6) for start in (0, 30) for name in PEOPLE]
