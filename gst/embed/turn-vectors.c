@@ -18,9 +18,11 @@
  * of that and the share that the segmenter is sure of. */
 #define LEAST_DETECTED 0.2f
 #define LEAST_AGREEMENT 0.6f
-/* The frames that it has to hear where no segmenter confirms them. It can take
- * the onset of any sound for a syllable. */
+/* Where no segmenter confirms it, the frames that it has to hear in a segment
+ * and the VICINITY on each side. It can take the onset of any sound for a
+ * syllable. */
 #define LEAST_UNSEGMENTED 35
+#define VICINITY 100
 
 /* An embedding of two voices at once is trusted as one of so many seconds. */
 #define OVERLAP_SECONDS 0.4
@@ -210,8 +212,18 @@ is_speech (const SidAudioWindow *window, const SidFrameSet *turn)
   const gfloat detected = count_shared (&window->detected, turn) / count;
 
   return detected >= LEAST_DETECTED &&
-      (window->is_segmented || detected * count >= LEAST_UNSEGMENTED) &&
       detected + count_shared (&window->sure, turn) / count >= LEAST_AGREEMENT;
+}
+
+static gboolean
+is_blip (const SidAudioWindow *window, const SidSegment *segment)
+{
+  guint count = 0;
+
+  for (guint f = segment->from - MIN (segment->from, VICINITY);
+       f < MIN (segment->to + VICINITY, window->n_frames); f++)
+    count += window->detected.chosen[f];
+  return !window->is_segmented && count < LEAST_UNSEGMENTED;
 }
 
 /* A local speaker who goes on from the last window keeps their number. */
@@ -256,7 +268,8 @@ plan (SidTurnVectors *self, const SidAudioWindow *window)
     const guint32 local_speaker =
         window->is_segmented ? numbers[segment->speaker] : 0;
 
-    if (!*voice && is_due && is_speech (window, &turn->frames))
+    if (!*voice && is_due && is_speech (window, &turn->frames) &&
+        !(self->setup.for_turns && is_blip (window, segment)))
       *voice = voice_for (self, turn, local_speaker);
     if (*voice)
       ((Voice *) *voice)->local_speaker = local_speaker;

@@ -26,7 +26,7 @@
 #define LONGEST_WORD 0.6f
 /* With less latency, in seconds, a newcomer is often released before they have
  * spoken alone for long enough to make a cluster. And where centring splits a
- * voice for a while, it is too late to mend that. */
+ * voice for a while, or refinement joins two, it is too late to mend that. */
 #define AMPLE_LATENCY 5
 /* One more stretch hardly changes a cluster of so many seconds. Clustering
  * afresh is put off until those clusters have gained MOST_DEFERRED. */
@@ -339,7 +339,8 @@ sid_clusters_update (SidClusters *self)
     self->members.count, least, self->options->max_speakers, labels };
 
   sid_agglomerate (&problem, firsts);
-  sid_refine (&problem, firsts);
+  if (!is_live (self))
+    sid_refine (&problem, firsts);
   gather (self, firsts);
   self->n_speakers = 0;
   for (guint c = 0; c < self->clusters->len; c++) {

@@ -237,6 +237,9 @@ sid_stretch_queue_release (
     spoken += time_in_step (end->data, step);
 
   const gboolean is_overlap = spoken > step->to - step->from;
+  /* It is that of only one of two voices. */
+  const SidDirection direction =
+      is_overlap ? (SidDirection){ 0 } : step->direction;
 
   for (GList *link = self->stretches.head; link != end; link = link->next) {
     Stretch *stretch = link->data;
@@ -260,7 +263,7 @@ sid_stretch_queue_release (
     if (length > 0)
       sid_turn_builder_add (turns,
           &(SidPiece){ is_named ? self->last_speech.name : stretch->identity,
-              from, from + length, length, step->direction });
+              from, from + length, length, direction });
   }
   for (GList *link = self->stretches.head; link != end; link = next) {
     next = link->next;
