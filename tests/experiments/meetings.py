@@ -40,6 +40,7 @@ SETTINGS = {
 }
 SEAT_AZIMUTHS = [45, 135, 135, 45]
 AMI_PAIRS = [("trn00", "trn03"), ("trn07", "trn08"), ("tst00", "tst01")]
+LATENCIES = {3600: "from files", 1: "`latency` 1 s"}
 PARTS = ["error", "missed", "false-alarm", "confused"]
 BUFFER_SECONDS = 0.01
 
@@ -301,6 +302,17 @@ def diarization(bench: Bench) -> None:
     show("AMI with nobody enrolled, %", ["setting", *PARTS], body)
 
 
+def named_seconds(
+    bench: Bench, roster: Path, name: str, files: list[Path], latency: int
+) -> tuple[float, float]:
+    """Of the turns with that name, and of all."""
+    turns = parse(
+        bench.speakerid("track", "-r", roster, "--latency", latency, "-f", "jsonl", *files)
+    )
+    seconds = np.array([turn.end - turn.start for turn in turns])
+    return seconds[[turn.speaker == name for turn in turns]].sum(), seconds.sum()
+
+
 def strangers(bench: Bench) -> None:
     """Enrolls one person at a time, and tracks the excerpts in which they do not speak."""
     folder, body = bench.options.corpus / "ami", []
@@ -312,11 +324,25 @@ def strangers(bench: Bench) -> None:
         bench.speakerid("enroll", "-r", roster, "--labels", labels, folder / f"{source}.flac")
         others = {t.recording for t in key} - {t.recording for t in key if t.speaker == name}
         files = [folder / f"{stem}.flac" for stem in sorted(others)]
-        turns = parse(bench.speakerid("track", "-r", roster, "-f", "jsonl", *files))
-        seconds = np.array([turn.end - turn.start for turn in turns])
-        named = seconds[[turn.speaker == name for turn in turns]].sum()
-        body.append([name, f"{seconds.sum():.0f}", f"{100 * named / seconds.sum():.1f}"])
-    show("Strangers in AMI", ["enrolled", "seconds of turns", "with that name, %"], body)
+        shares = (named_seconds(bench, roster, name, files, latency) for latency in LATENCIES)
+        body.append([name, *(f"{100 * named / total:.1f}" for named, total in shares)])
+    show("Strangers in AMI with the one name, %", ["enrolled", *LATENCIES.values()], body)
+
+
+def small_rosters(bench: Bench) -> None:
+    """Every second reader is enrolled alone and in a three, and tracked for 20 s."""
+    people, body = sorted((bench.options.corpus / "speech/speakers").iterdir())[::2], []
+    for size in (1, 3):
+        rosters = [bench.scratch / f"{size}-{i // size}.roster" for i in range(len(people))]
+        for person, roster in zip(people, rosters, strict=True):
+            bench.speakerid("enroll", "-r", roster, "--name", person.name, person / "enroll.flac")
+        for kind in ("test", "other-day"):
+            clip, sums = bench.scratch / "own.wav", np.zeros((len(LATENCIES), 2))
+            for person, roster in zip(people, rosters, strict=True):
+                soundfile.write(clip, *soundfile.read(person / f"{kind}.flac", frames=20 * 16000))
+                sums += [named_seconds(bench, roster, person.name, [clip], t) for t in LATENCIES]
+            body.append([size, kind, *(f"{100 * named / total:.0f}" for named, total in sums)])
+    show("Own speech with the name, %", ["people", "recording", *LATENCIES.values()], body)
 
 
 def ami(bench: Bench) -> None:
@@ -394,6 +420,7 @@ def main() -> None:
             azimuths,
             diarization,
             strangers,
+            small_rosters,
             ami,
             eight_hours,
         )
