@@ -29,7 +29,7 @@
 #define NEAREST_STRANGER 1.7f
 #define IMAGINED_RIVALS 0.5f
 #define IMAGINED_COSINE 0.27f
-/* Lest people who were enrolled from one recording divide by zero. */
+/* Rivals who are nearly one voice would make the share reach 1. */
 #define MOST_SHARED 0.8f
 
 /* What becomes of the built-in network's ratio if none, one or both of the two

@@ -116,7 +116,8 @@ find_settled (const SidClusters *self, const SidEmbedding *embedding)
 
   for (guint c = 0; c < self->clusters->len && !self->is_stale; c++) {
     const SidCluster *cluster = SID_CLUSTER (self, c);
-    const gfloat ratio = cluster->is_speaker
+    const gfloat ratio = cluster->is_speaker &&
+            (!embedding->is_sure || cluster->best == embedding->best)
         ? sid_clusters_compare (self, cluster, vector, embedding->support)
         : 0;
 
@@ -225,7 +226,6 @@ gather (SidClusters *self, const guint *firsts)
     const gfloat shortness =
         MIN (STRETCH_SECONDS / SID_CLUSTER (self, c)->support.seconds, 1);
     const gfloat gain = LONG_GAIN - (LONG_GAIN - 1) * shortness;
-
     const gfloat margin = MAX (shortness, LONG_MARGIN) *
         self->members.layout.similarity.name_margin;
 

@@ -278,6 +278,7 @@ void
 sid_stretch_queue_renumber (SidStretchQueue *self, const guint *places)
 {
   self->n_assigned = 0;
+  self->last_speech.name.speaker = SID_NOBODY;
   for (guint i = 0; i < SID_MAX_PROFILES; i++) {
     if (self->confirmations[i].embedding)
       self->confirmations[i].embedding->best = SID_NOBODY;
