@@ -8,6 +8,8 @@
  * this power of their speech, up to so many seconds. */
 #define TALK_POWER 0.7f
 #define AMPLE_TALK 10.f
+/* The built-in network's vector of fewer seconds is often like nobody. */
+#define LEAST_UNLIKE 0.5f
 /* That a step is another speaker's than its stretch is, at the least. */
 #define LEAST_STRAY 0.002f
 /* A cluster is taken to have had so many more seconds on the profiles, shared
@@ -34,9 +36,11 @@ weigh (const SidClusters *self, const SidSpeechClues *clues, gfloat *shares)
   const SidSimilarity *constants = &self->members.layout.similarity;
   const gfloat *vector = sid_centring_apply (
       &self->centring, &self->members, embedding->vector, embedding->support);
-  const gboolean is_full = self->n_speakers == self->options->max_speakers &&
-      self->members.layout.n_speakers == 0;
-  gfloat most = is_full ? -G_MAXFLOAT : constants->newcomer, total = most;
+  const gboolean no_newcomer = self->members.layout.n_speakers == 0 &&
+      (self->n_speakers == self->options->max_speakers ||
+          (self->members.layout.embedding_size == 0 &&
+              embedding->speech < LEAST_UNLIKE));
+  gfloat most = no_newcomer ? -G_MAXFLOAT : constants->newcomer, total = most;
   guint best = SID_NOBODY;
 
   for (guint c = 0; c < self->clusters->len; c++) {

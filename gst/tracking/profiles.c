@@ -41,6 +41,8 @@
  * every step the same. Without a voice model, the bar rises by this for each
  * share of the length that is in excess. */
 #define EXCESS_RATE 40.f
+/* A monotonous voice is long too, and has to keep its name. */
+#define MOST_EXCESS 0.07f
 /* In favour of what a profile is called now, lest a near thing flicker. */
 #define LOYALTY 0.4f
 
@@ -492,8 +494,9 @@ sid_profiles_learn (SidProfiles *self, guint index, const SidEvidence *evidence)
   find_common (self);
   profile->gain = find_gain (profile, profile->products[index]);
   profile->bar = NAME_BAR +
-      (self->layout.embedding_size ? 0
-                                   : EXCESS_RATE * MAX (1 - profile->gain, 0));
+      (self->layout.embedding_size
+              ? 0
+              : EXCESS_RATE * CLAMP (1 - profile->gain, 0, MOST_EXCESS));
   rank_speakers (self, profile);
   identify_all (self);
 }
