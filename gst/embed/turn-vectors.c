@@ -216,14 +216,14 @@ is_speech (const SidAudioWindow *window, const SidFrameSet *turn)
 }
 
 static gboolean
-is_blip (const SidAudioWindow *window, const SidSegment *segment)
+is_lone_sound (const SidAudioWindow *window, const SidSegment *segment)
 {
   guint count = 0;
 
   for (guint f = segment->from - MIN (segment->from, VICINITY);
        f < MIN (segment->to + VICINITY, window->n_frames); f++)
     count += window->detected.chosen[f];
-  return !window->is_segmented && count < LEAST_UNSEGMENTED;
+  return count < LEAST_UNSEGMENTED;
 }
 
 /* A local speaker who goes on from the last window keeps their number. */
@@ -269,7 +269,8 @@ plan (SidTurnVectors *self, const SidAudioWindow *window)
         window->is_segmented ? numbers[segment->speaker] : 0;
 
     if (!*voice && is_due && is_speech (window, &turn->frames) &&
-        !(self->setup.for_turns && is_blip (window, segment)))
+        (window->is_segmented || !self->setup.for_turns ||
+            !is_lone_sound (window, segment)))
       *voice = voice_for (self, turn, local_speaker);
     if (*voice)
       ((Voice *) *voice)->local_speaker = local_speaker;

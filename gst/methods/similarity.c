@@ -23,17 +23,22 @@ const SidOption sid_similarity_options[] = {
   { NULL },
 };
 
+static gfloat
+reliability_of (gfloat noise, gfloat seconds)
+{
+  return sqrtf (seconds / (seconds + noise));
+}
+
 gfloat
 sid_reliability (gfloat noise, gfloat a, gfloat b)
 {
-  return sqrtf (a * b / ((a + noise) * (b + noise)));
+  return reliability_of (noise, a) * reliability_of (noise, b);
 }
 
 SidQuality
 sid_quality (const SidSimilarity *constants, SidSupport support)
 {
-  return (SidQuality){ sqrtf (support.seconds /
-                           (support.seconds + constants->noise)),
+  return (SidQuality){ reliability_of (constants->noise, support.seconds),
     support.narrow_seconds / support.seconds };
 }
 

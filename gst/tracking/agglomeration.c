@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define NONE G_MAXUINT
-
 /* A cluster is known by its first item. The arrays have an entry for each item,
  * so that a whole row of ratios is one vectorised loop. */
 typedef struct
@@ -18,8 +16,8 @@ typedef struct
   SidSupport *supports; /* no seconds once it has joined another */
   SidQuality *qualities;
   gfloat *scales; /* that give its sum the length 1 */
-  guint *labels; /* may be NONE */
-  guint *nearest; /* NONE if it has to be found again */
+  guint *labels; /* may be SID_NOBODY */
+  guint *nearest; /* SID_NOBODY if it has to be found again */
   gfloat *ratios; /* with the nearest, or more; padded to SID_LANES */
   gfloat *row; /* scratch, likewise */
   guint n_speakers;
@@ -65,7 +63,7 @@ compare_all (const State *self, guint i, gfloat *restrict row)
                      products[j] * self->scales[i] * self->scales[j],
                      self->qualities[i], self->qualities[j]);
     const gboolean may_join = (seconds > 0) & (ratio > -INFINITY) &
-        ((label == NONE) | (self->labels[j] == NONE) |
+        ((label == SID_NOBODY) | (self->labels[j] == SID_NOBODY) |
             (self->labels[j] == label)) &
         (is_speaker (self, j) ? speakers_join : others_join);
 
@@ -125,7 +123,7 @@ join (State *self, guint into, guint from)
       self->ratios[i] = self->row[i];
       self->nearest[i] = into;
     } else if (self->nearest[i] == into || self->nearest[i] == from) {
-      self->nearest[i] = NONE;
+      self->nearest[i] = SID_NOBODY;
     }
   }
 }
@@ -148,7 +146,7 @@ join_all (State *self, gboolean speakers_join, gboolean others_join,
 
     if (!(self->ratios[best] > least_ratio))
       return;
-    if (other == NONE) {
+    if (other == SID_NOBODY) {
       find_nearest (self, best);
       continue;
     }
@@ -184,7 +182,7 @@ sid_agglomerate (const SidAgglomeration *problem, guint *firsts)
     rows[i] = -INFINITY;
   for (gsize i = 0; i < n; i++) {
     firsts[i] = i;
-    labels[i] = problem->labels ? problem->labels[i] : NONE;
+    labels[i] = problem->labels ? problem->labels[i] : SID_NOBODY;
     self.n_speakers += is_speaker (&self, i);
     memcpy (products + i * n, problem->products + i * problem->stride,
         n * sizeof *products);

@@ -3,7 +3,7 @@
  * that two clusters are one voice. */
 #pragma once
 
-#include "methods/similarity.h"
+#include "methods/decision.h"
 
 typedef struct
 {
@@ -15,7 +15,7 @@ typedef struct
   /* Bounds on the clusters that have enough speech to be speakers; 0 for
    * none. */
   guint min_speakers, max_speakers;
-  /* Optional. Items with different labels never join; G_MAXUINT is none. */
+  /* Optional. Items with different labels never join; SID_NOBODY is none. */
   const guint *labels;
 } SidAgglomeration;
 

@@ -25,7 +25,6 @@ sid_centring_init (SidCentring *self, const SidMembers *members)
   self->similarity = members->layout.similarity;
   self->common = sid_floats_new (members->size);
   self->scratch = sid_floats_new (members->size);
-  self->products = g_new (gfloat, (gsize) SID_MOST_MEMBERS * SID_MOST_MEMBERS);
 }
 
 void
@@ -33,13 +32,7 @@ sid_centring_clear (SidCentring *self)
 {
   sid_floats_free (self->common);
   sid_floats_free (self->scratch);
-  g_free (self->products);
-}
-
-static gfloat
-energy_of (const SidMembers *members, gsize index)
-{
-  return members->products[index * (SID_MOST_MEMBERS + 1)];
+  g_free (self->centred);
 }
 
 /* Takes @part of the mean of the voices without their noise.
@@ -55,7 +48,7 @@ find_common (SidCentring *self, const SidMembers *members, gfloat part)
         sid_quality (&members->layout.similarity, members->supports[i])
             .reliability;
 
-    self->shares[i] = reliability * sqrtf (energy_of (members, i));
+    self->shares[i] = reliability * sqrtf (SID_MEMBER_PRODUCT (members, i, i));
     weight += reliability * self->shares[i];
     sid_vectors ()->blend (self->common, 1, self->common, reliability,
         members->all[i].vector, members->size);
@@ -83,13 +76,23 @@ sid_centring_update (SidCentring *self, const SidMembers *members, gfloat part)
   gfloat
       along[SID_MOST_MEMBERS]; /* each sum's product with the common vector */
 
+  self->part = part;
+  if (part == 0) {
+    self->similarity = members->layout.similarity;
+    self->products = members->products;
+    self->stride = SID_MOST_MEMBERS;
+    return;
+  }
+  self->products = self->centred = g_renew (gfloat, self->centred, n * n);
+  self->stride = n;
   find_common (self, members, part);
 
   const gfloat energy =
       sid_vectors ()->dot (self->common, self->common, members->size);
 
   for (gsize i = 0; i < n; i++) {
-    const gfloat share = self->shares[i], own = energy_of (members, i);
+    const gfloat share = self->shares[i],
+                 own = SID_MEMBER_PRODUCT (members, i, i);
 
     along[i] = sid_vectors ()->dot (
         self->common, members->all[i].vector, members->size);
@@ -99,10 +102,10 @@ sid_centring_update (SidCentring *self, const SidMembers *members, gfloat part)
     along[i] *= self->gains[i];
   }
   for (gsize i = 0; i < n; i++) {
-    const gfloat *raw = members->products + i * SID_MOST_MEMBERS;
+    const gfloat *raw = &SID_MEMBER_PRODUCT (members, i, 0);
     const gfloat gain = self->gains[i], share = self->shares[i],
                  left = along[i] - share * energy;
-    gfloat *restrict row = self->products + i * n;
+    gfloat *restrict row = self->centred + i * n;
 
     for (gsize j = 0; j < n; j++)
       row[j] = gain * self->gains[j] * raw[j] - share * along[j] -
@@ -114,6 +117,8 @@ void
 sid_centring_correct (const SidCentring *self, const SidMembers *members,
     guint index, gfloat *sum)
 {
+  if (self->part == 0)
+    return;
   sid_vectors ()->blend (sum, 1, sum, self->gains[index] - 1,
       members->all[index].vector, members->size);
   sid_vectors ()->blend (
@@ -124,6 +129,9 @@ const gfloat *
 sid_centring_apply (const SidCentring *self, const SidMembers *members,
     const gfloat *vector, SidSupport support)
 {
+  if (self->part == 0)
+    return vector;
+
   const gfloat share =
       sid_quality (&members->layout.similarity, support).reliability *
       sid_vectors ()->dot (vector, vector, members->size);

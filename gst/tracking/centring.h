@@ -8,13 +8,15 @@
 
 typedef struct
 {
+  gfloat part; /* of the mean */
   gfloat *common; /* what a unit vector without noise loses */
   SidSimilarity similarity; /* its noise and thresholds for centred vectors */
   /* A member's centred sum is its sum times its gain, less its share of the
    * common vector. It keeps its length. */
   gfloat gains[SID_MOST_MEMBERS], shares[SID_MOST_MEMBERS];
-  gfloat *products; /* of those sums, in rows as long as there are members */
-  gfloat *scratch;
+  const gfloat *products; /* of those sums; valid until a member changes */
+  gsize stride; /* of their rows */
+  gfloat *centred, *scratch;
 } SidCentring;
 
 void sid_centring_init (SidCentring *centring, const SidMembers *members);

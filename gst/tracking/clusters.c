@@ -109,12 +109,15 @@ find_belief (const SidClusters *self, const gfloat *scores, guint best)
 static guint
 find_settled (const SidClusters *self, const SidEmbedding *embedding)
 {
+  if (self->is_stale)
+    return SID_NOBODY;
+
   const gfloat *vector = sid_centring_apply (
       &self->centring, &self->members, embedding->vector, embedding->support);
   guint best = SID_NOBODY;
   gfloat most = 0;
 
-  for (guint c = 0; c < self->clusters->len && !self->is_stale; c++) {
+  for (guint c = 0; c < self->clusters->len; c++) {
     const SidCluster *cluster = SID_CLUSTER (self, c);
     const gfloat ratio = cluster->is_speaker &&
             (!embedding->is_sure || cluster->best == embedding->best)
@@ -336,7 +339,7 @@ sid_clusters_update (SidClusters *self)
 
   const SidAgglomeration problem = { &self->centring.similarity,
     self->members.count, self->members.supports, self->centring.products,
-    self->members.count, least, self->options->max_speakers, labels };
+    self->centring.stride, least, self->options->max_speakers, labels };
 
   sid_agglomerate (&problem, firsts);
   if (!is_live (self))

@@ -13,9 +13,6 @@
  * is never joined with another's, however alike they sound. */
 #define SURE_LEAD 3.f
 
-#define PRODUCT(self, i, j) \
-  ((self)->products[(gsize) (i) *SID_MOST_MEMBERS + (j)])
-
 SidSums
 sid_sums_new (const SidMembers *self)
 {
@@ -112,16 +109,18 @@ static void
 update_products (SidMembers *self, guint index)
 {
   for (guint i = 0; i < self->count; i++)
-    PRODUCT (self, i, index) = PRODUCT (self, index, i) = sid_vectors ()->dot (
-        self->all[i].vector, self->all[index].vector, self->size);
+    SID_MEMBER_PRODUCT (self, i, index) = SID_MEMBER_PRODUCT (self, index, i) =
+        sid_vectors ()->dot (
+            self->all[i].vector, self->all[index].vector, self->size);
 }
 
 static gfloat
 compare_members (const SidMembers *self, guint i, guint j)
 {
   return sid_similarity (&self->layout.similarity,
-      PRODUCT (self, i, j) /
-          sqrtf (PRODUCT (self, i, i) * PRODUCT (self, j, j)),
+      SID_MEMBER_PRODUCT (self, i, j) /
+          sqrtf (SID_MEMBER_PRODUCT (self, i, i) *
+              SID_MEMBER_PRODUCT (self, j, j)),
       self->supports[i], self->supports[j]);
 }
 
@@ -202,7 +201,7 @@ find_nearest (const SidMembers *self, const gfloat *vector)
   for (guint i = 0; i < self->count; i++) {
     const gfloat cosine =
         sid_vectors ()->dot (self->all[i].vector, vector, self->size) /
-        sqrtf (PRODUCT (self, i, i));
+        sqrtf (SID_MEMBER_PRODUCT (self, i, i));
 
     nearest = cosine > most ? i : nearest;
     most = MAX (most, cosine);

@@ -37,6 +37,9 @@ typedef struct
   guint serials[SID_MAX_PROFILES]; /* of the profiles in the sums */
 } SidMembers;
 
+#define SID_MEMBER_PRODUCT(members, i, j) \
+  ((members)->products[(gsize) (i) *SID_MOST_MEMBERS + (j)])
+
 /* The member that was most like some vector. It starts as zeros. */
 typedef struct
 {

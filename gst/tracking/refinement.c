@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-#define NONE G_MAXUINT
-
 /* A cluster with fewer seconds is no component of the mixture. */
 #define LEAST_SECONDS 2.5f
 /* A component's prior goes with this power of its seconds. Above 1, the larger
@@ -35,7 +33,7 @@ typedef struct
 static gboolean
 has_label (const SidAgglomeration *problem, guint item)
 {
-  return problem->labels && problem->labels[item] != NONE;
+  return problem->labels && problem->labels[item] != SID_NOBODY;
 }
 
 static void
@@ -111,8 +109,8 @@ cosine_with_rest (
 }
 
 /* Shares out the item, and returns the first of its likeliest component. It
- * returns NONE, and gives no shares, if it is more likely a newcomer's. @odds
- * is scratch. */
+ * returns SID_NOBODY, and gives no shares, if it is more likely a newcomer's.
+ * @odds is scratch. */
 static guint
 share_item (const SidAgglomeration *problem, GArray *components, guint item,
     gfloat *odds)
@@ -137,7 +135,7 @@ share_item (const SidAgglomeration *problem, GArray *components, guint item,
 
   for (guint c = 0; c < components->len; c++)
     all[c].shares[item] = fits && odds[c] >= LEAST_SHARE ? odds[c] : 0;
-  return fits ? all[best].first : NONE;
+  return fits ? all[best].first : SID_NOBODY;
 }
 
 static void
@@ -174,10 +172,10 @@ sid_refine (const SidAgglomeration *problem, guint *firsts)
     update_components (problem, components);
     for (guint i = 0; i < n; i++) {
       const guint home = has_label (problem, i)
-          ? NONE
+          ? SID_NOBODY
           : share_item (problem, components, i, odds);
 
-      homes[i] = home == NONE ? firsts[i] : home;
+      homes[i] = home == SID_NOBODY ? firsts[i] : home;
     }
   }
   if (components->len < problem->min_speakers)
