@@ -6,6 +6,7 @@ engine_sources += files(
   'decoder.c',
   'leak-gate.c',
   'members.c',
+  'profile-names.c',
   'profiles.c',
   'refinement.c',
   'seat.c',

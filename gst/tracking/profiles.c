@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "tracking/profiles.h"
-#include "base/memory.h"
-#include "kernels/mixture.h"
-#include "kernels/network.h"
-#include "tracking/seat.h"
+#include "tracking/profiles-private.h"
 #include "base/algebra.h"
+#include "base/memory.h"
 
 #include <math.h>
 
@@ -27,75 +24,15 @@
 /* What a second from another seat costs. */
 #define SEAT_RATE 11.f
 
-/* A profile's mean rate for a speaker, less NAME_BAR, counts for at most
- * NAME_SECONDS: errors that come from the room or the day do not average
- * out. */
-#define NAME_SECONDS 4.5f
-#define NAME_BAR 7.8f
-/* Rates count from that of an unrelated voice. They rise with the length of the
- * mean vector whoever speaks, so they are scaled to its usual length. */
-#define UNRELATED_RATE -6.f
-#define USUAL_LENGTH 0.3f
-#define MOST_GAIN 1.4f
-/* A mean vector is longer than usual where the room or the microphone gives
- * every step the same. Without a voice model, the bar rises by this for each
- * share of the length that is in excess. */
-#define EXCESS_RATE 40.f
-/* A monotonous voice is long too, and has to keep its name. */
-#define MOST_EXCESS 0.07f
-/* In favour of what a profile is called now, lest a near thing flicker. */
-#define LOYALTY 0.4f
-
 /* Two profiles are one voice if their cosine, corrected for noise, passes
  * LIKENESS_BAR. */
 #define LIKENESS_SCALE 55.f
 #define LIKENESS_BAR 0.35f
-#define MOST_LIKENESS 10.f
 
-/* Finite, so that differences with it are too. */
-#define NO_RATIO (-1e30f)
-#define LEAST_GUEST_SPEECH 1.2f
 /* Older speech fades from a profile. */
 #define MEMORY 120.f
 /* A profile's worth halves in this much of other people's speech. */
 #define HALF_LIFE 1800.0
-
-typedef struct
-{
-  guint serial;
-  gfloat seconds;
-  gdouble last_heard; /* on the clock of all speech */
-  SidSeat seat;
-  gfloat *voice; /* the sum of seconds x vector */
-  gfloat products[SID_MAX_PROFILES]; /* of @voice with each profile's */
-  /* For each speaker, since a newly enrolled one has met less of the speech. */
-  gfloat *mean_rates, *rated_seconds;
-
-  gfloat with_common; /* the product of @voice with the common vector */
-  gfloat gain, bar; /* of the rates */
-  guint best; /* the speaker with the highest ratio; may be SID_NOBODY */
-  gfloat best_ratio, other_ratios; /* the latter is the log of their sum */
-  gboolean is_anchor; /* no profile is more surely @best's */
-  guint elder; /* for a guest, a longer profile of that voice, or SID_NOBODY */
-  guint number; /* as a guest; may be 0 */
-  SidIdentity identity; /* without that number */
-} Profile;
-
-struct _SidProfiles
-{
-  const SidNetworkKernels *kernels;
-  SidScoreLayout layout;
-  const SidDecisionOptions *options;
-  const SidTrackOptions *tracking;
-  gboolean expects_everyone;
-  Profile all[SID_MAX_PROFILES];
-  guint count, n_serials, n_guests;
-  gdouble clock;
-  gfloat *ratios; /* scratch, one for each speaker */
-
-  /* The common vector is this factor times the sum of all profiles' voices. */
-  gfloat common_factor, common_energy;
-};
 
 gfloat
 sid_voice_length (gfloat seconds)
@@ -153,47 +90,6 @@ dot (const SidProfiles *self, const gfloat *a, const gfloat *b)
   return self->kernels->dot (a, b, SID_PAD (self->layout.voice_size));
 }
 
-static gfloat
-ratio_for (const Profile *profile, guint speaker)
-{
-  const gfloat seconds = profile->rated_seconds[speaker];
-
-  return (profile->gain * (profile->mean_rates[speaker] - UNRELATED_RATE) -
-             profile->bar) *
-      NAME_SECONDS * seconds / (seconds + NAME_SECONDS);
-}
-
-static gfloat
-find_gain (const Profile *profile, gfloat energy)
-{
-  const gfloat usual = USUAL_LENGTH *
-      sqrtf (profile->seconds * (profile->seconds + SID_VOICE_NOISE));
-
-  return energy > 0 ? CLAMP (usual / sqrtf (energy), 1 / MOST_GAIN, MOST_GAIN)
-                    : 1;
-}
-
-static void
-rank_speakers (const SidProfiles *self, Profile *profile)
-{
-  const guint n = self->layout.n_speakers;
-  gfloat *restrict ratios = self->ratios;
-
-  profile->best = SID_NOBODY;
-  profile->best_ratio = profile->other_ratios = -INFINITY;
-  if (n == 0)
-    return;
-  for (guint s = 0; s < n; s++)
-    ratios[s] = ratio_for (profile, s);
-  profile->best = sid_best_speaker (ratios, n, SID_NOBODY);
-  profile->best_ratio = ratios[profile->best];
-  ratios[profile->best] = NO_RATIO;
-  for (guint s = n; s < SID_PAD (n); s++)
-    ratios[s] = NO_RATIO;
-  sid_mixture_kernels (sid_isa_best ())
-      ->log_sum_exp (&profile->other_ratios, ratios, 1, SID_PAD (n));
-}
-
 /* The expectation of the common vector, given the mean of all speech. */
 static void
 find_common (SidProfiles *self)
@@ -234,9 +130,8 @@ own_product (const SidProfiles *self, guint i, guint j)
       a->seconds * b->seconds * self->common_energy;
 }
 
-/* The log-likelihood ratio that two profiles are one voice. */
-static gfloat
-unbounded_likeness (const SidProfiles *self, guint i, guint j)
+gfloat
+sid_profiles_likeness (const SidProfiles *self, guint i, guint j)
 {
   const Profile *a = &self->all[i], *b = &self->all[j];
   const gfloat lengths =
@@ -252,173 +147,6 @@ unbounded_likeness (const SidProfiles *self, guint i, guint j)
       (own_product (self, i, j) / lengths - LIKENESS_BAR * purity);
 }
 
-static gfloat
-likeness (const SidProfiles *self, guint i, guint j)
-{
-  const gfloat ratio = unbounded_likeness (self, i, j);
-
-  return CLAMP (ratio, -MOST_LIKENESS, MOST_LIKENESS);
-}
-
-/* Returns the likeness to the elder, or 0. */
-static gfloat
-find_elder (SidProfiles *self, guint index)
-{
-  Profile *profile = &self->all[index];
-  gfloat most = 0;
-
-  profile->elder = SID_NOBODY;
-  for (guint i = 0; i < self->count; i++) {
-    const Profile *other = &self->all[i];
-    const gfloat ratio = other->seconds > profile->seconds &&
-            other->identity.speaker == SID_NOBODY
-        ? likeness (self, index, i)
-        : 0;
-
-    if (ratio > most) {
-      most = ratio;
-      profile->elder = i;
-    }
-  }
-  return most;
-}
-
-/* An anchor is a second enrolment, made in this room today: its speaker gains
- * or loses by the profile's likeness to it, but is never surer than there. */
-static void
-identify (SidProfiles *self, guint index, gfloat stranger)
-{
-  Profile *profile = &self->all[index];
-  const gfloat loyalty =
-      profile->identity.speaker == SID_NOBODY ? LOYALTY : -LOYALTY;
-  guint best = profile->best;
-  gfloat own = profile->best_ratio, top = -INFINITY,
-         total = profile->other_ratios;
-
-  for (guint i = 0; i < self->count; i++) {
-    const Profile *anchor = &self->all[i];
-
-    if (i == index || !anchor->is_anchor)
-      continue;
-
-    const gfloat alone = ratio_for (profile, anchor->best);
-    const gfloat gain =
-        MIN (likeness (self, index, i), anchor->best_ratio - alone);
-    const gfloat ratio = alone + gain;
-
-    if (anchor->best == profile->best) {
-      own = ratio;
-    } else if (gain > 0) {
-      total = sid_log_add (total, ratio + log1pf (-expf (-gain)));
-      best = ratio > top ? anchor->best : best;
-      top = MAX (top, ratio);
-    }
-  }
-  if (own >= top) {
-    best = profile->best;
-    top = own;
-  }
-  total = sid_log_add (
-      sid_log_add (total, own), stranger + loyalty + find_elder (self, index));
-
-  const gfloat belief = best == SID_NOBODY ? 0 : fminf (expf (top - total), 1);
-  const gboolean named = best != SID_NOBODY &&
-      (isinf (stranger) || belief >= self->options->threshold);
-
-  profile->identity.speaker = named ? best : SID_NOBODY;
-  profile->elder = named ? SID_NOBODY : profile->elder;
-  profile->identity.confidence = named ? belief : 1 - belief;
-}
-
-static gboolean
-is_first_of_a_speaker (const SidProfiles *self, guint index)
-{
-  const Profile *profile = &self->all[index];
-
-  for (guint i = 0; i < index && profile->identity.speaker != SID_NOBODY; i++) {
-    if (self->all[i].identity.speaker == profile->identity.speaker)
-      return FALSE;
-  }
-  return profile->identity.speaker != SID_NOBODY ||
-      (profile->elder == SID_NOBODY && profile->seconds >= LEAST_GUEST_SPEECH);
-}
-
-/* Makes one speaker of the two guests who are most alike, or two of the one
- * whose profiles are least so. Returns FALSE if there are none. */
-static gboolean
-relink (SidProfiles *self, gboolean join)
-{
-  Profile *chosen = NULL;
-  guint elder = SID_NOBODY;
-  gfloat most = -INFINITY;
-
-  for (guint i = 0; i < self->count; i++) {
-    Profile *profile = &self->all[i];
-
-    for (guint j = 0;
-         j < self->count && profile->seconds >= LEAST_GUEST_SPEECH &&
-         profile->identity.speaker == SID_NOBODY;
-         j++) {
-      const gboolean possible = join ? profile->elder == SID_NOBODY &&
-              self->all[j].seconds > profile->seconds &&
-              self->all[j].identity.speaker == SID_NOBODY
-                                     : profile->elder == j;
-      const gfloat gain = !possible ? -INFINITY
-          : join                    ? unbounded_likeness (self, i, j)
-                                    : -unbounded_likeness (self, i, j);
-
-      if (gain > most) {
-        most = gain;
-        chosen = profile;
-        elder = join ? j : SID_NOBODY;
-      }
-    }
-  }
-  if (chosen)
-    chosen->elder = elder;
-  return chosen != NULL;
-}
-
-static void
-honour_speaker_count (SidProfiles *self)
-{
-  const guint least = self->expects_everyone ? self->tracking->min_speakers : 0,
-              most = self->tracking->max_speakers;
-  guint count = 0;
-
-  for (guint i = 0; i < self->count && (least || most); i++)
-    count += is_first_of_a_speaker (self, i);
-  while (most > 0 && count > most && relink (self, TRUE))
-    count--;
-  while (count < least && relink (self, FALSE))
-    count++;
-}
-
-static void
-identify_all (SidProfiles *self)
-{
-  const gfloat stranger = sid_stranger_score (&self->layout, self->options);
-
-  for (guint i = 0; i < self->count; i++) {
-    Profile *profile = &self->all[i];
-
-    profile->is_anchor = profile->best_ratio > stranger;
-    for (guint j = 0; j < self->count && profile->is_anchor; j++)
-      profile->is_anchor = self->all[j].best != profile->best ||
-          self->all[j].best_ratio <= profile->best_ratio;
-  }
-  for (guint i = 0; i < self->count; i++)
-    identify (self, i, stranger);
-  honour_speaker_count (self);
-}
-
-void
-sid_profiles_expect_everyone (SidProfiles *self)
-{
-  self->expects_everyone = TRUE;
-  honour_speaker_count (self);
-}
-
 void
 sid_profiles_set_speakers (
     SidProfiles *self, guint n_speakers, const guint *places)
@@ -429,9 +157,9 @@ sid_profiles_set_speakers (
   for (guint i = 0; i < self->count; i++) {
     sid_reorder_by_places (&self->all[i].mean_rates, n_speakers, places);
     sid_reorder_by_places (&self->all[i].rated_seconds, n_speakers, places);
-    rank_speakers (self, &self->all[i]);
+    sid_profiles_rank_speakers (self, i);
   }
-  identify_all (self);
+  sid_profiles_identify (self);
 }
 
 /* The second term protects a profile that is only just being learnt. */
@@ -492,13 +220,8 @@ sid_profiles_learn (SidProfiles *self, guint index, const SidEvidence *evidence)
         seconds / profile->rated_seconds[s];
   }
   find_common (self);
-  profile->gain = find_gain (profile, profile->products[index]);
-  profile->bar = NAME_BAR +
-      (self->layout.embedding_size
-              ? 0
-              : EXCESS_RATE * CLAMP (1 - profile->gain, 0, MOST_EXCESS));
-  rank_speakers (self, profile);
-  identify_all (self);
+  sid_profiles_rank_speakers (self, index);
+  sid_profiles_identify (self);
 }
 
 void
@@ -526,55 +249,4 @@ sid_profiles_fit (
                 sid_directions_differ (
                     &profile->seat.direction, &evidence->direction));
   }
-}
-
-/* The longest profile of a guest's voice. */
-static guint
-find_eldest (const SidProfiles *self, guint index)
-{
-  while (self->all[index].elder != SID_NOBODY)
-    index = self->all[index].elder;
-  return index;
-}
-
-gboolean
-sid_profiles_is_slight (const SidProfiles *self, guint index)
-{
-  return self->all[index].identity.speaker == SID_NOBODY &&
-      self->all[find_eldest (self, index)].seconds < LEAST_GUEST_SPEECH;
-}
-
-/* A number stays with the profile that it was given to, so that a link which
- * proves wrong leaves no trace. The longest profile of a voice that has a
- * number lends it to the rest. */
-SidIdentity
-sid_profiles_identity (const SidProfiles *self, guint index)
-{
-  SidIdentity identity = self->all[index].identity;
-  const guint eldest = find_eldest (self, index);
-  gfloat longest = 0;
-
-  for (guint i = 0; i < self->count && identity.speaker == SID_NOBODY; i++) {
-    const Profile *other = &self->all[i];
-
-    if (other->number && other->seconds > longest &&
-        find_eldest (self, i) == eldest) {
-      longest = other->seconds;
-      identity.guest = other->number;
-    }
-  }
-  return identity;
-}
-
-SidIdentity
-sid_profiles_introduce (SidProfiles *self, guint index)
-{
-  SidIdentity identity = sid_profiles_identity (self, index);
-  Profile *eldest = &self->all[find_eldest (self, index)];
-
-  if (identity.speaker == SID_NOBODY && !identity.guest &&
-      eldest->seconds >= LEAST_GUEST_SPEECH &&
-      self->n_guests <= self->tracking->max_speakers - 1)
-    identity.guest = eldest->number = ++self->n_guests;
-  return identity;
 }
