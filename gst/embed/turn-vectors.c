@@ -10,7 +10,7 @@
  * wrong. */
 #define SHORTEST_BEGINNING 10
 /* A turn that goes on keeps its embedding until this many frames are new. */
-#define MOST_STALE 150
+#define MOST_STALE 50
 /* After so many, a clip is embedded as sparingly as turns are. */
 #define ENOUGH_FOR_CLIP 1200
 
@@ -164,11 +164,10 @@ voice_for (
   const guint n_new =
       count_after (&turn->frames, beginning ? beginning->end : 0);
 
-  /* A longer embedding is worth its cost once it would be half as long again.
-   */
+  /* A longer embedding is worth its cost once it would be a tenth longer. */
   if (beginning && n_new < MOST_STALE &&
-      2 * MIN (sid_frame_set_count (&turn->frames), most) <
-          3 * sid_frame_set_count (&beginning->frames))
+      10 * MIN (sid_frame_set_count (&turn->frames), most) <
+          11 * sid_frame_set_count (&beginning->frames))
     return voice_ref (beginning);
 
   Voice *voice = g_rc_box_new0 (Voice);

@@ -25,6 +25,15 @@ end_of_run (const guint8 *activity, guint n_frames, guint from, guint bit)
   return to;
 }
 
+/* Whether another voice speaks in the place of the one at @bit, who is alone on
+ * both sides. To bridge that would make up an overlap. */
+static gboolean
+is_replaced (const guint8 *activity, guint from, guint to, guint bit)
+{
+  return activity[from - 1] == bit && activity[to] == bit &&
+      activity[(from + to) / 2] != 0;
+}
+
 /* Inverts the runs of @value, shorter than @least, that touch neither edge. */
 static void
 invert_short_runs (
@@ -33,7 +42,7 @@ invert_short_runs (
   for (guint from = 0, to; from < n_frames; from = to) {
     to = end_of_run (activity, n_frames, from, bit);
     if ((activity[from] & bit) != value || to - from >= least || from == 0 ||
-        to == n_frames)
+        to == n_frames || is_replaced (activity, from, to, bit))
       continue;
     for (guint f = from; f < to; f++)
       activity[f] ^= bit;

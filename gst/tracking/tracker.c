@@ -214,7 +214,7 @@ find_owner (SidTracker *self, guint index)
 
   if (is_current (self, step) &&
       sid_profiles_is_slight (self->profiles, step->verdict.profile)) {
-    owner = self->last_owner.speech && self->last_owner.to == step->from
+    owner = self->last_owner.speech && self->last_owner.to >= step->from
         ? &self->last_owner
         : find_next_voice (self, index);
   }
@@ -252,15 +252,27 @@ span_of (const Step *step)
     { step->verdict.profile, step->serial }, { SID_NOBODY } };
 }
 
+/* A step's window ends with the step, so the next one's is centred on it. That
+ * one's profile serves where the latency has let it settle. */
+static guint
+find_centred (const SidTracker *self, guint index)
+{
+  return index + 1 < self->n_settled && STEP (self, index + 1)->speech
+      ? index + 1
+      : index;
+}
+
 /* Without a voice model, a profile knows a name at least as well as a cluster:
  * both have the built-in network's scores, and it has the seat too. */
 static void
 release_to_stretches (SidTracker *self, guint index)
 {
+  const guint centred = find_centred (self, index);
   SidStepSpan span = span_of (STEP (self, index));
 
-  if (STEP (self, index)->speech && self->layout.embedding_size == 0) {
-    const Step owner = find_owner (self, index);
+  span.profile = span_of (STEP (self, centred)).profile;
+  if (STEP (self, centred)->speech && self->layout.embedding_size == 0) {
+    const Step owner = find_owner (self, centred);
 
     span.name = is_current (self, &owner)
         ? sid_profiles_identity (self->profiles, owner.verdict.profile)
