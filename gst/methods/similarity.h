@@ -33,6 +33,9 @@ typedef struct
   gdouble profile_weight;
   /* What is taken off a cluster's score before it is named, in nats. */
   gdouble name_margin;
+  /* The chance that a turn is a mistake at the edge of another falls by a
+   * factor of e with so many seconds of its speech. */
+  gdouble short_turn;
   /* The share of a recording's mean that is taken off its vectors before they
    * are clustered. */
   gdouble centring;

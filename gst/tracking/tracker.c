@@ -526,6 +526,6 @@ sid_tracker_set_speakers (SidTracker *self, const SidScoreLayout *layout,
   g_clear_pointer (&self->decoder, sid_decoder_free);
   self->decoder = sid_decoder_new (layout, &self->decision, self->profiles);
   self->layout = *layout;
-  self->turns.doubts_short_turns = self->clusters != NULL;
+  self->turns.short_turn = self->clusters ? layout->similarity.short_turn : 0;
   sid_turn_builder_set_speakers (&self->turns, speakers);
 }

@@ -60,15 +60,15 @@ describe (SidTurnBuilder *self, const SidDraft *draft, SidTurnStage stage)
       ? draft->sure_speech
       : self->options->guests && draft->sure_guest > 0 ? draft->sure_guest
                                                        : NAN;
-  /* A turn of less than a second is often the segmenter's mistake at the edge
-   * of another, however well its embedding matches. */
-  const gdouble most =
-      self->doubts_short_turns && named && stage == SID_TURN_FINAL
-      ? draft->speech / SECOND
-      : 1;
+  /* A short turn is often the segmenter's mistake at the edge of another,
+   * however well its embedding matches. */
+  const gdouble doubt = self->short_turn > 0 && stage == SID_TURN_FINAL &&
+          (named || self->options->guests)
+      ? exp (-(draft->speech / SECOND) / self->short_turn)
+      : 0;
 
   return (SidTurn){ stage, named ? SID_STATUS_IDENTIFIED : SID_STATUS_UNKNOWN,
-    who->guest, draft->start, draft->end, MIN (most, sure / draft->speech),
+    who->guest, draft->start, draft->end, (1 - doubt) * sure / draft->speech,
     sid_seat_azimuth (&draft->seat),
     named ? self->speakers[who->speaker] : self->label };
 }

@@ -44,7 +44,7 @@ typedef struct
   const SidTrackOptions *options;
   GStrv speakers; /* owned */
   guint64 position; /* that the calls have covered; the owner starts it */
-  gboolean doubts_short_turns; /* because they come from stretches */
+  gdouble short_turn; /* as in SidSimilarity; 0 without stretches */
 
   /*< private >*/
   GArray *drafts; /* by their starts: the open ones, and those that wait */
