@@ -37,6 +37,7 @@ c_tests = [
   'engines/room-simulator',
   'engines/roster-file',
   'engines/scoring',
+  'engines/segments',
   'engines/tracking',
   'engines/training',
   'engines/voice-method',

@@ -21,7 +21,7 @@ def models():
 
 
 @pytest.mark.parametrize(
-    ("is_pretrained", "latency", "most"), [(True, 3600, 22), (True, 1, 29), (False, 3600, 44)]
+    ("is_pretrained", "latency", "most"), [(True, 3600, 22), (True, 1, 28), (False, 3600, 44)]
 )
 def test_diarization_error_in_real_meetings(
     is_pretrained, latency, most, corpus, request, tmp_path

@@ -152,13 +152,16 @@ def test_someone_alone_in_a_built_in_roster_is_named(name, source, speech, tmp_p
 
 
 @pytest.mark.parametrize("latency", [3600, 1])
-def test_built_in_does_not_name_a_stranger_with_a_like_voice(latency, corpus, tmp_path):
-    """Two men wear the same kind of headset in different meetings."""
-    roster, meeting = tmp_path / "roster", corpus / "ami/es2004a.flac"
-    labels = ["--labels", corpus / "ami/turns.rttm", "--label", "MEE068"]
-    speakerid("enroll", "-r", roster, "--recipe", "built-in", *labels, corpus / "ami/trn00.flac")
-    turns = track("-r", roster, "--latency", latency, meeting)
-    assert seconds_of(turns, "MEE068") < 0.06 * seconds_of(turns, "unknown")
+@pytest.mark.parametrize("recipe", ["built-in", "default"])
+def test_a_like_voice_is_not_named_without_the_voice_model(recipe, latency, corpus, tmp_path):
+    """In the other meetings, men wear the same kind of headset. `default` has the segmenter."""
+    roster, meetings = tmp_path / "roster", corpus / "ami"
+    words = ["--recipe", recipe, "--voice-model", "none", "--labels", meetings / "turns.rttm"]
+    speakerid("enroll", "-r", roster, *words, "--label", "MEE068", meetings / "trn00.flac")
+    others = [meetings / f"{name}.flac" for name in ("es2004a", "trn03", "trn08", "tst00")]
+    turns = track("-r", roster, "--latency", latency, *others)
+    assert seconds_of(turns, "MEE068") < 0.03 * seconds_of(turns, "unknown")
+    assert all(turn["confidence"] < 0.85 for turn in turns if turn["speaker"] == "MEE068")
 
 
 @pytest.mark.parametrize("name", PEOPLE)
