@@ -9,7 +9,9 @@
 /* In frames. Less of a segment's beginning is not worth a turn, which may be
  * wrong. */
 #define SHORTEST_BEGINNING 10
-/* A turn that goes on keeps its embedding until this many frames are new. */
+/* A turn that goes on keeps its embedding until this many frames are new. Three
+ * times as many save a third of the live work, but more changes of speaker are
+ * missed. */
 #define MOST_STALE 50
 /* After so many, a clip is embedded as sparingly as turns are. */
 #define ENOUGH_FOR_CLIP 1200

@@ -102,10 +102,12 @@ sid_stretch_queue_confirm (
 
     if (stretch->from + delay < step->from)
       break;
-    if (stretch->to > step->from && stretch->from < step->to) {
+    if (stretch->from >= step->to)
+      continue;
+    if (stretch->to > step->from) {
       only = stretch;
       count++;
-    } else if (step->from - stretch->to < TAKE_OVER * SECOND) {
+    } else if (step->from < stretch->to + TAKE_OVER * SECOND) {
       stretch->next = step->profile;
     }
   }
@@ -164,7 +166,8 @@ follow_take_over (SidStretchQueue *self, Stretch *stretch, SidIdentity taken)
   }
 }
 
-/* Failing that, it belongs to whoever spoke until it began. */
+/* Such a stretch that is still nobody's belongs to whoever spoke until it
+ * began, unless that is @taken. */
 static void
 continue_overlap (
     const SidStretchQueue *self, Stretch *stretch, SidIdentity taken)
