@@ -6,6 +6,10 @@
  * is shorter than this is more often a laugh or a "yeah", which sounds much the
  * same from anyone. The tracker has its own doubts about such stretches. */
 #define SHORT_CLIP 0.7f
+/* In nats. Stretches with embeddings are named at the voice model's margin.
+ * That is too small by this for someone whom only the built-in network knows.
+ */
+#define BUILT_IN_MARGIN 2.f
 
 struct _SidRecordScorer
 {
@@ -86,12 +90,14 @@ fill (SidRecordScorer *self, const SidVoiceprint *voice, gfloat *scores,
     sid_backend_score_embedding (self->scorer, self->model, voice, scores);
   for (guint s = 0; s < self->output.n_speakers; s++) {
     const guint person = self->people[s];
-    const SidAffine *correction =
-        embedded && sid_backend_has_embedding (self->backend, person) ? &fused
-                                                                      : &plain;
+    const gboolean is_fused =
+        embedded && sid_backend_has_embedding (self->backend, person);
+    const SidAffine *correction = is_fused ? &fused : &plain;
     const gfloat score = MIN (scores[person], length * length * scores[person]);
 
     out->values[s] = correction->scale * score + correction->offset;
+    if (out->stretch && voice->embedded > 0 && !is_fused)
+      out->values[s] -= BUILT_IN_MARGIN;
   }
   sid_scores_void_unless_finite (out, &self->output);
 }

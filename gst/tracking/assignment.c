@@ -116,31 +116,6 @@ weigh_profile (
   return best;
 }
 
-static gboolean
-is_known (const SidClusters *self, SidProfileId profile)
-{
-  return profile.serial &&
-      profile.serial == self->members.serials[profile.index];
-}
-
-SidIdentity
-sid_assign_profile (SidClusters *self, SidProfileId profile)
-{
-  SidIdentity owner = { SID_NOBODY };
-  gfloat most = 0;
-
-  sid_clusters_update (self);
-  for (guint c = 0; c < self->clusters->len && is_known (self, profile); c++) {
-    const SidCluster *cluster = SID_CLUSTER (self, c);
-
-    if (cluster->sums.seconds_on[profile.index] > most) {
-      most = cluster->sums.seconds_on[profile.index];
-      owner = identity_of (cluster);
-    }
-  }
-  return owner;
-}
-
 SidIdentity
 sid_assign_speech (
     SidClusters *self, const SidSpeechClues *clues, gboolean introduce)
@@ -152,7 +127,8 @@ sid_assign_speech (
 
   guint best = weigh (self, clues, shares);
 
-  if (is_known (self, clues->profile)) {
+  if (clues->profile.serial &&
+      clues->profile.serial == self->members.serials[clues->profile.index]) {
     gfloat corrected[SID_MOST_MEMBERS];
 
     memcpy (corrected, shares, self->clusters->len * sizeof *shares);

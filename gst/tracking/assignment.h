@@ -17,6 +17,3 @@ typedef struct
  * number gets one if it is to @introduce them. */
 SidIdentity sid_assign_speech (
     SidClusters *clusters, const SidSpeechClues *clues, gboolean introduce);
-
-/* Who has spoken most on @profile, without a confidence. */
-SidIdentity sid_assign_profile (SidClusters *clusters, SidProfileId profile);

@@ -7,8 +7,6 @@
 #define LEAST_CONFIRMING 0.8f
 /* A profile outlasts a pause of so many seconds. */
 #define SHORT_PAUSE 0.25
-/* Whoever speaks so many seconds after a stretch has taken over from it. */
-#define TAKE_OVER 0.6
 #define NO_PROFILE ((SidProfileId){ 0 })
 /* Stretches that one may continue: as many as speak at once, and their next. */
 #define N_ASSIGNED 4
@@ -19,7 +17,6 @@ typedef struct
   SidEmbedding *embedding;
   /* On each profile, of its confirmed steps that it has alone. */
   gfloat seconds_on[SID_MAX_PROFILES];
-  SidProfileId next; /* of the last speech within TAKE_OVER after it */
 
   gboolean is_assigned;
   SidIdentity identity;
@@ -94,7 +91,6 @@ sid_stretch_queue_confirm (
     SidStretchQueue *self, const SidStepSpan *step, guint64 delay)
 {
   Stretch *only = NULL;
-  guint count = 0;
 
   for (GList *link = self->stretches.tail; link && step->profile.serial;
        link = link->prev) {
@@ -102,16 +98,13 @@ sid_stretch_queue_confirm (
 
     if (stretch->from + delay < step->from)
       break;
-    if (stretch->from >= step->to)
+    if (stretch->from >= step->to || stretch->to <= step->from)
       continue;
-    if (stretch->to > step->from) {
-      only = stretch;
-      count++;
-    } else if (step->from < stretch->to + TAKE_OVER * SECOND) {
-      stretch->next = step->profile;
-    }
+    if (only)
+      return;
+    only = stretch;
   }
-  if (count != 1)
+  if (!only)
     return;
 
   const gfloat seconds = (step->to - step->from) / SECOND;
@@ -152,22 +145,7 @@ overlap (const Stretch *stretch, const Stretch *other)
 }
 
 /* A stretch that lies wholly under another voice has no embedding worth the
- * name. It is more often the first words of a guest who takes over from @taken
- * just then. That is too little to give anyone a name by, or to take one. */
-static void
-follow_take_over (SidStretchQueue *self, Stretch *stretch, SidIdentity taken)
-{
-  const guint guest = sid_assign_profile (self->clusters, stretch->next).guest;
-
-  if (guest && guest != taken.guest && guest != stretch->identity.guest &&
-      stretch->identity.speaker == SID_NOBODY) {
-    stretch->identity.guest = guest;
-    stretch->identity.guest_confidence = 0;
-  }
-}
-
-/* Such a stretch that is still nobody's belongs to whoever spoke until it
- * began, unless that is @taken. */
+ * name. It belongs to whoever spoke until it began, unless that is @taken. */
 static void
 continue_overlap (
     const SidStretchQueue *self, Stretch *stretch, SidIdentity taken)
@@ -219,11 +197,9 @@ assign (SidStretchQueue *self, Stretch *stretch, SidProfileId profile)
       &(SidSpeechClues){ stretch->embedding, yields ? &taken : NULL, profile,
           MIN (stretch->seconds_on[profile.index] / seconds, 1) },
       TRUE);
-  if (yields && seconds < LEAST_CONFIRMING) {
-    follow_take_over (self, stretch, taken);
-    if (!sid_identity_is_somebody (stretch->identity))
-      continue_overlap (self, stretch, taken);
-  }
+  if (yields && !sid_identity_is_somebody (stretch->identity) &&
+      seconds < LEAST_CONFIRMING)
+    continue_overlap (self, stretch, taken);
   stretch->is_assigned = TRUE;
   stretch->serial = profile.serial;
   self->assigned[self->n_assigned % N_ASSIGNED].to = stretch->to;

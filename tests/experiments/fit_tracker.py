@@ -5,6 +5,7 @@ import argparse
 import itertools
 import pickle
 from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -52,7 +53,7 @@ def conversations(options: argparse.Namespace) -> Iterator[tuple[np.ndarray, lis
         yield synthesis.converse(rng, talkers, seconds * (1 + array), array, lively)
 
 
-def embed(samples: np.ndarray, turns: list[Turn], settings: str) -> Conversation:
+def embed(samples: np.ndarray, turns: list[Turn], settings: str, scoring: str) -> Conversation:
     """Keeps the time, the length and the bytes of each record of the stream of scores."""
     audio, beam = AUDIO, ""
     if samples.ndim > 1:
@@ -60,7 +61,7 @@ def embed(samples: np.ndarray, turns: list[Turn], settings: str) -> Conversation
         beam = f"gccphatbeam beam=auto array={synthesis.ARRAY} !"
     pipeline = Gst.parse_launch(
         f'appsrc name=source format=time caps="{audio}" ! {beam} speakerembed {settings} ! '
-        "speakerscore ! appsink name=sink sync=false"
+        f"speakerscore {scoring} ! appsink name=sink sync=false"
     )
     pipeline.set_state(Gst.State.PLAYING)
     pipeline.get_by_name("source").emit("push-buffer", as_buffer(samples))
@@ -143,15 +144,31 @@ def group(name: str, constants: dict[str, float]) -> str:
     return f"[{name}]\n" + "".join(f"{key}={value:g}\n" for key, value in constants.items())
 
 
-def hear(options: argparse.Namespace) -> dict[int, list[Conversation]]:
+def enroll(options: argparse.Namespace) -> Path:
+    """Those who have a second recording are enrolled from it, so the rest are guests."""
+    roster, folder = options.work / "talkers.roster", options.work / "talkers"
+    if not roster.exists():
+        folder.mkdir(exist_ok=True)
+        for person in synthesis.held_out(options.corpus):
+            for other in synthesis.recordings(person)[1:2]:
+                soundfile.write(folder / f"{person.name}.wav", other[: 30 * RATE], RATE)
+        words = "--recipe", unbiased_recipe(options), "--models", options.models
+        speakerid("enroll", "-r", roster, *words, *folder.iterdir())
+    return roster
+
+
+def hear(options: argparse.Namespace, roster: Path | None = None) -> dict[int, list[Conversation]]:
     """The conversations at each latency."""
-    settings = f"recipe={unbiased_recipe(options)} models={options.models}"
+    scoring = f"roster={roster}" if roster else ""
+    settings = f"{scoring or f'recipe={unbiased_recipe(options)}'} models={options.models}"
     heard = {}
     for latency, stride in ((3600, 1), (1, 3))[: 1 + options.live]:
-        kept = options.work / f"conversations-{latency}.pickle"
+        kept = options.work / f"{roster.stem if roster else 'conversations'}-{latency}.pickle"
         if not kept.exists():
             talks = itertools.islice(conversations(options), 0, None, stride)
-            records = [tuple(embed(*talk, f"{settings} latency={latency}")) for talk in talks]
+            records = [
+                tuple(embed(*talk, f"{settings} latency={latency}", scoring)) for talk in talks
+            ]
             kept.write_bytes(pickle.dumps(records))
         heard[latency] = [Conversation(*record) for record in pickle.loads(kept.read_bytes())]
     return heard
@@ -180,17 +197,17 @@ def fit_similarity(options: argparse.Namespace) -> None:
 
 
 def log_loss(truth: Sequence[Turn], found: dict[Turn, float | None]) -> float:
-    """A turn is right if the person who is most of that guest speaks for most of it."""
+    """A turn is right if its person speaks for most of it. A guest is whoever is most of them."""
 
     def shared(turn: Turn, person: str) -> float:
         theirs = (t for t in truth if t.speaker == person)
         return sum(max(min(turn.end, t.end) - max(turn.start, t.start), 0) for t in theirs)
 
     loss = 0.0
-    for guest in {turn.speaker for turn in found}:
-        turns = [turn for turn in found if turn.speaker == guest]
+    for label in {turn.speaker for turn in found} - {"unknown"}:
+        turns = [turn for turn in found if turn.speaker == label]
         totals = {t.speaker: sum(shared(turn, t.speaker) for turn in turns) for t in truth}
-        person = max(totals, key=totals.__getitem__)
+        person = max(totals, key=totals.__getitem__) if label.startswith("guest-") else label
         for turn in turns:
             if (said := found[turn]) is not None:
                 right = shared(turn, person) > (turn.end - turn.start) / 2
@@ -199,7 +216,7 @@ def log_loss(truth: Sequence[Turn], found: dict[Turn, float | None]) -> float:
 
 
 def fit_confidences(options: argparse.Namespace) -> None:
-    heard = hear(options)
+    heard = hear(options, enroll(options))
 
     def measure(constants: dict[str, float]) -> np.ndarray:
         return np.array(
@@ -209,7 +226,7 @@ def fit_confidences(options: argparse.Namespace) -> None:
             ]
         )
 
-    print("# The log loss of the guests' turns, in nats, at each latency")
+    print("# The log loss of the turns' confidences, in nats, at each latency")
     start = similarity_of(heard[3600][0])
     print(group("similarity", descend(measure, start, CONFIDENCE_STEPS, options.sweeps)))
 
