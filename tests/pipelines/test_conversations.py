@@ -154,7 +154,10 @@ def test_someone_alone_in_a_built_in_roster_is_named(name, source, speech, tmp_p
 @pytest.mark.parametrize("latency", [3600, 1])
 @pytest.mark.parametrize("recipe", ["built-in", "default"])
 def test_a_like_voice_is_not_named_without_the_voice_model(recipe, latency, corpus, tmp_path):
-    """In the other meetings, men wear the same kind of headset. `default` has the segmenter."""
+    """In the other meetings, men wear the same kind of headset.
+
+    `default` tracks with both models, but only the built-in network knows the enrolled man.
+    """
     roster, meetings = tmp_path / "roster", corpus / "ami"
     words = ["--recipe", recipe, "--voice-model", "none", "--labels", meetings / "turns.rttm"]
     speakerid("enroll", "-r", roster, *words, "--label", "MEE068", meetings / "trn00.flac")
