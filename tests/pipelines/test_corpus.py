@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The papers' recipes on the benchmark corpus, against an independent implementation."""
 
+import runpy
 import shutil
-import sys
 
+import numpy as np
 import pytest
-from support import run, speakerid, table
+from support import RATE, speakerid, table
 
 # Its % correct on seated 1 s and 5 s clips, from 15 s and from 30 s of enrolment.
 REFERENCE = {
@@ -19,8 +20,17 @@ REFERENCE = {
 
 @pytest.fixture(scope="module")
 def steady(corpus, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("steady")
-    run(sys.executable, corpus / "render", folder, "--steady", "--seconds", 1, 5, timeout=900)
+    """The enrolments and seated clips of `render --steady`, whose other sets take far longer."""
+    folder, render = tmp_path_factory.mktemp("steady"), runpy.run_path(str(corpus / "render"))
+    render["LEVELS"].update(snr_db=(15, 15), gain_db=(0, 0))
+    for person, heard in render["recordings"](corpus / "speech", "enroll", seed=1):
+        for seconds in (15, 30):
+            render["write"](folder / f"enroll-{seconds}/{person}.wav", heard[:, : seconds * RATE])
+    seated = list(render["recordings"](corpus / "speech", "seated", seed=1))
+    for seconds in (1, 5):
+        order = np.random.default_rng(seconds)
+        render["write_trials"](folder / f"seated-{seconds}", seated, seconds, order)
+    del seated
     yield folder
     shutil.rmtree(folder)
 
