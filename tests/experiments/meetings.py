@@ -7,126 +7,19 @@ take their models from $SPEAKERID_MODELS; an empty folder leaves the built-in ne
 """
 
 import argparse
-import json
 import os
-import runpy
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import gi
 import numpy as np
-import soundfile
-from accuracy import AMI_ENROLMENT, ARRAY, run
+from accuracy import ARRAY
+from meetings_bench import CHANNEL_0, PARTS, ROOMS, SETS, SETTINGS, Bench, Turn, overlap, parse
+from meetings_live import delays, eight_hours
+from meetings_real import ami, diarization, small_rosters, strangers
 from project import show
 
-gi.require_version("Gst", "1.0")
-from gi.repository import Gst  # noqa: E402
-
-ROOMS = ["SmallRoom1", "MediumRoom1", "LargeRoom1", "SmallRoom2", "MediumRoom2", "LargeRoom2"]
-SETS = ["meetings", "meetings-moved", "swapped"]
-CHANNEL_0 = ("--channels", "0")
-SETTINGS = {
-    "from a file": (ARRAY, ()),
-    "`latency` 1 s": (ARRAY, ("--latency", "1")),
-    "`latency` 0.3 s": (ARRAY, ("--latency", "0.3")),
-    "from a file, shape not given": ((), ()),
-    "from a file, channel 0": (CHANNEL_0, ()),
-    "`latency` 1 s, channel 0": (CHANNEL_0, ("--latency", "1")),
-}
 SEAT_AZIMUTHS = [45, 135, 135, 45]
-AMI_PAIRS = [("trn00", "trn03"), ("trn07", "trn08"), ("tst00", "tst01")]
-LATENCIES = {3600: "from files", 1: "`latency` 1 s"}
-PARTS = ["error", "missed", "false-alarm", "confused"]
-BUFFER_SECONDS = 0.01
-
-
-class Turn(NamedTuple):
-    recording: str
-    start: float
-    end: float
-    speaker: str
-    azimuth: float = np.nan
-    confidence: float = np.nan
-
-
-def parse(json_lines: str) -> list[Turn]:
-    rows = map(json.loads, json_lines.splitlines())
-    return [Turn(**{key: row[key] for key in Turn._fields if key in row}) for row in rows]
-
-
-def read_key(path: Path) -> list[Turn]:
-    rows = map(str.split, path.read_text(encoding="utf-8").splitlines())
-    return [Turn(f[1], float(f[3]), float(f[3]) + float(f[4]), f[7]) for f in rows]
-
-
-def overlap(a: Turn, b: Turn) -> float:
-    return max(min(a.end, b.end) - max(a.start, b.start), 0) * (a.recording == b.recording)
-
-
-class Bench:
-    def __init__(self, options: argparse.Namespace, scratch: Path) -> None:
-        self.options, self.scratch = options, scratch
-        self.settings = list(SETTINGS)[: 1 if options.brief else None]
-        self.roster, self.folder, self.turns = (
-            cache(self.enroll),
-            cache(self.find),
-            cache(self.track),
-        )
-
-    def speakerid(self, verb: str, *words: Any) -> str:
-        return run("speakerid", verb, "--jobs", self.options.jobs, *words)
-
-    def enroll(self, capture: tuple[str, ...]) -> Path:
-        roster = self.scratch / f"team{''.join(capture)}.roster"
-        people = sorted((self.options.rendered / "enroll-30").glob("*.wav"))
-        self.speakerid("enroll", "-r", roster, *capture, *people)
-        return roster
-
-    def find(self, name: str) -> Path:
-        if name != "swapped":
-            return self.options.rendered / name
-        render_swapped(self.options.corpus, self.scratch / name)
-        return self.scratch / name
-
-    def recordings(self, name: str) -> list[Path]:
-        return [self.folder(name) / f"{room}.wav" for room in ROOMS]
-
-    def key(self, name: str) -> list[Turn]:
-        return [t for path in self.recordings(name) for t in read_key(path.with_suffix(".rttm"))]
-
-    def track(self, name: str, capture: tuple[str, ...], words: tuple[str, ...]) -> list[Turn]:
-        words = ("-r", str(self.roster(capture)), "-f", "jsonl", *capture, *words)
-        return parse(self.speakerid("track", *words, *self.recordings(name)))
-
-    def score(self, key: list[Turn], answer: list[Turn]) -> dict[str, str]:
-        """The figures of the corpus's own scoring program."""
-        paths = self.scratch / "key.rttm", self.scratch / "answer.rttm"
-        row = "SPEAKER {} 1 {:.3f} {:.3f} <NA> <NA> {} <NA> <NA>\n"
-        for path, turns in zip(paths, (key, answer), strict=True):
-            rows = (row.format(t.recording, t.start, t.end - t.start, t.speaker) for t in turns)
-            path.write_text("".join(rows), encoding="utf-8")
-        line = run(sys.executable, self.options.corpus / "score", "turns", *paths)
-        return dict(field.split("=") for field in line.split())
-
-
-def render_swapped(corpus: Path, folder: Path) -> None:
-    """The corpus's meetings, in which everyone swaps seats with a neighbour after a third."""
-    write_meeting = runpy.run_path(str(corpus / "render"))["write_meeting"]
-    place = write_meeting.__globals__["place"]
-
-    def place_and_swap(dry: np.ndarray, room: int, seat: int) -> np.ndarray:
-        first = dry * (np.arange(len(dry)) < len(dry) // 3)
-        parts = [(first, seat), (dry - first, seat ^ 1)]
-        return sum(place(x, room, at) * (x.std() / dry.std()) for x, at in parts if x.any())
-
-    write_meeting.__globals__["place"] = place_and_swap
-    for room, name in enumerate(ROOMS):
-        write_meeting(folder / f"{name}.wav", corpus / "speech", room, np.random.default_rng(room))
 
 
 def errors(bench: Bench) -> None:
@@ -213,64 +106,6 @@ def guests(bench: Bench) -> None:
     show("Diarisation error with no roster, %", ["capture", *SETS], body)
 
 
-def listen(roster: Path, path: Path) -> tuple[list[tuple[float, str]], list[Turn]]:
-    """Feeds short buffers. Gives each early name with the audio heard by then, and the turns."""
-    pipeline = Gst.parse_launch(
-        f'filesrc location="{path}" ! wavparse ! audiobuffersplit output-buffer-duration=1/100 ! '
-        f'speakerid roster="{roster}" array={ARRAY[1]} ! fakesink name=sink'
-    )
-    sink, early, final = pipeline.get_by_name("sink"), [], []
-
-    def take(_: Gst.Bus, message: Gst.Message) -> None:
-        fields = message.get_structure()
-        if fields.get_name() != "speaker-turn":
-            return
-        speaker, start = fields.get_value("speaker"), fields.get_value("stream-time") / 1e9
-        end = start + fields.get_value("duration") / 1e9
-        if fields.get_value("final"):
-            final.append(Turn(path.stem, round(start, 3), round(end, 3), speaker))
-        else:
-            # The buffer that caused the message has not reached the sink yet.
-            passed = sink.get_property("last-sample").get_buffer().pts / 1e9
-            early.append((passed + 2 * BUFFER_SECONDS, speaker))
-
-    bus = pipeline.get_bus()
-    bus.enable_sync_message_emission()
-    bus.connect("sync-message::element", take)
-    pipeline.set_state(Gst.State.PLAYING)
-    last = bus.timed_pop_filtered(Gst.CLOCK_TIME_NONE, Gst.MessageType.EOS | Gst.MessageType.ERROR)
-    pipeline.set_state(Gst.State.NULL)
-    if last.type == Gst.MessageType.ERROR:
-        sys.exit(last.parse_error()[0].message)
-    return early, final
-
-
-def delay(turn: Turn, early: list[tuple[float, str]]) -> float:
-    """Infinite if the right name does not come until a second after the turn."""
-    before = [speaker for time, speaker in early if time <= turn.start][-1:]
-    times = [t for t, speaker in early if speaker == turn.speaker and turn.start < t < turn.end + 1]
-    return times[0] - turn.start if times else 0 if before == [turn.speaker] else np.inf
-
-
-def delays(bench: Bench) -> None:
-    Gst.init(None)
-    body = []
-    for name in SETS:
-        waits, finals, n_early = [], [], 0
-        for path in bench.recordings(name):
-            early, final = listen(bench.roster(ARRAY), path)
-            waits += [delay(turn, early) for turn in read_key(path.with_suffix(".rttm"))]
-            finals += final
-            n_early += len(early)
-        from_file = bench.turns(name, *SETTINGS["`latency` 1 s"])
-        same = [turn[:4] for turn in finals] == [turn[:4] for turn in from_file]
-        points = [f"{np.percentile(waits, p, method='higher'):.2f}" for p in (50, 95)]
-        never = f"{100 * np.isinf(waits).mean():.1f}"
-        body.append([name, len(waits), *points, never, n_early, "yes" if same else "no"])
-    header = ["set", "changes", "median, s", "95th percentile, s", "never, %", "early messages"]
-    show("Delay to the right name", [*header, "same turns as from a file"], body)
-
-
 def azimuths(bench: Bench) -> None:
     people = sorted(path.name for path in (bench.options.corpus / "speech/speakers").iterdir())
     body = []
@@ -289,123 +124,6 @@ def azimuths(bench: Bench) -> None:
         share = f"{len(misses)} of {len(bench.turns(name, ARRAY, ()))}"
         body.append([name, share, *(f"{np.percentile(misses, p):.1f}" for p in (50, 95))])
     show("Azimuth error, degrees", ["set", "turns", "median", "95th percentile"], body)
-
-
-def diarization(bench: Bench) -> None:
-    folder, answer, body = bench.options.corpus / "ami", bench.scratch / "answer.rttm", []
-    for title, words in (("from files", ()), ("`latency` 1 s", ("--latency", "1"))):
-        answer.write_text(bench.speakerid("track", "-f", "rttm", *words, *folder.glob("*.flac")))
-        line = run(
-            sys.executable, bench.options.corpus / "score", "voices", folder / "turns.rttm", answer
-        )
-        body.append([title, *(field.split("=")[1] for field in line.split())])
-    show("AMI with nobody enrolled, %", ["setting", *PARTS], body)
-
-
-def named_seconds(
-    bench: Bench, roster: Path, name: str, files: list[Path], latency: int
-) -> tuple[float, float]:
-    """Of the turns with that name, and of all."""
-    turns = parse(
-        bench.speakerid("track", "-r", roster, "--latency", latency, "-f", "jsonl", *files)
-    )
-    seconds = np.array([turn.end - turn.start for turn in turns])
-    return seconds[[turn.speaker == name for turn in turns]].sum(), seconds.sum()
-
-
-def strangers(bench: Bench) -> None:
-    """Enrolls one person at a time, and tracks the excerpts in which they do not speak."""
-    folder, body = bench.options.corpus / "ami", []
-    key = read_key(folder / "turns.rttm")
-    for name, source in AMI_ENROLMENT.items():
-        roster, labels = bench.scratch / f"{name}.roster", bench.scratch / "one.tsv"
-        own = [t for t in key if t.recording == source and t.speaker == name]
-        labels.write_text("".join(f"{t.start}\t{t.end}\t{name}\n" for t in own), encoding="utf-8")
-        bench.speakerid("enroll", "-r", roster, "--labels", labels, folder / f"{source}.flac")
-        others = {t.recording for t in key} - {t.recording for t in key if t.speaker == name}
-        files = [folder / f"{stem}.flac" for stem in sorted(others)]
-        shares = (named_seconds(bench, roster, name, files, latency) for latency in LATENCIES)
-        body.append([name, *(f"{100 * named / total:.1f}" for named, total in shares)])
-    show("Strangers in AMI with the one name, %", ["enrolled", *LATENCIES.values()], body)
-
-
-def small_rosters(bench: Bench) -> None:
-    """Every second reader is enrolled alone and in a three, and tracked for 20 s."""
-    people, body = sorted((bench.options.corpus / "speech/speakers").iterdir())[::2], []
-    for size in (1, 3):
-        rosters = [bench.scratch / f"{size}-{i // size}.roster" for i in range(len(people))]
-        for person, roster in zip(people, rosters, strict=True):
-            bench.speakerid("enroll", "-r", roster, "--name", person.name, person / "enroll.flac")
-        for kind in ("test", "other-day"):
-            clip, sums = bench.scratch / "own.wav", np.zeros((len(LATENCIES), 2))
-            for person, roster in zip(people, rosters, strict=True):
-                soundfile.write(clip, *soundfile.read(person / f"{kind}.flac", frames=20 * 16000))
-                sums += [named_seconds(bench, roster, person.name, [clip], t) for t in LATENCIES]
-            body.append([size, kind, *(f"{100 * named / total:.0f}" for named, total in sums)])
-    show("Own speech with the name, %", ["people", "recording", *LATENCIES.values()], body)
-
-
-def ami(bench: Bench) -> None:
-    folder, keys, answers = bench.options.corpus / "ami", [], []
-    body: list[list[Any]] = []
-    labels = folder / "turns.rttm"
-    for source, target in [*AMI_PAIRS, *(pair[::-1] for pair in AMI_PAIRS)]:
-        roster = bench.scratch / f"{source}.roster"
-        words = ["speakerid", "enroll", "-r", roster, "--labels", labels, folder / f"{source}.flac"]
-        said = subprocess.run(list(map(str, words)), capture_output=True, encoding="utf-8")
-        enrolled = [line.split()[1] for line in said.stdout.splitlines()]
-        if not enrolled:
-            body.append([source, target, "nobody has enough speech", *["-"] * len(PARTS)])
-            continue
-        key = [t for t in read_key(labels) if t.recording == target]
-        key = [t if t.speaker in enrolled else t._replace(speaker="unknown") for t in key]
-        answer = parse(
-            bench.speakerid("track", "-r", roster, "-f", "jsonl", folder / f"{target}.flac")
-        )
-        body.append(
-            [source, target, ", ".join(enrolled), *map(bench.score(key, answer).get, PARTS)]
-        )
-        keys += key
-        answers += answer
-    body.append(["all", "", "", *map(bench.score(keys, answers).get, PARTS)])
-    show("AMI, %", ["enrolled from", "tracked", "enrolled", *PARTS], body)
-
-
-def resident_megabytes(process: int) -> str:
-    pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
-    return f"{pages * os.sysconf('SC_PAGESIZE') / 1e6:.1f}"
-
-
-def eight_hours(bench: Bench) -> None:
-    """Plays four minutes of one meeting over and over."""
-    samples, rate = soundfile.read(bench.recordings(SETS[0])[0], dtype="int16", frames=240 * 16000)
-    seconds, output = len(samples) // rate, bench.scratch / "long.jsonl"
-    body: list[list[Any]] = []
-    source = f"fdsrc blocksize=65536 ! rawaudioparse sample-rate={rate} num-channels=8"
-    words = ["speakerid", "track", "-r", str(bench.roster(ARRAY)), *ARRAY, "-f", "jsonl"]
-    with (
-        output.open("w") as file,
-        subprocess.Popen(
-            [*words, "--source", source], stdin=subprocess.PIPE, stdout=file
-        ) as process,
-    ):
-        assert process.stdin
-        for played in range(seconds, 8 * 3600 + 1, seconds):
-            process.stdin.write(samples.tobytes())
-            if played in (3600, 4 * 3600, 8 * 3600):
-                body.append([played // 3600, resident_megabytes(process.pid)])
-    turns, key = (
-        parse(output.read_text()),
-        read_key(bench.recordings(SETS[0])[0].with_suffix(".rttm")),
-    )
-    key = [t._replace(end=min(t.end, seconds)) for t in key if t.start < seconds]
-    for row in body:
-        origin = int(row[0]) * 3600 - seconds
-        last = [t for t in turns if origin <= t.start < origin + seconds]
-        last = [Turn(key[0].recording, t.start - origin, t.end - origin, t.speaker) for t in last]
-        lags = [min((t.start - truth.start for t in last), key=abs) for truth in key]
-        row += [bench.score(key, last)["error"], f"{1000 * np.median(lags):.0f}"]
-    show("Eight hours", ["hours", "resident MB", "error, %", "median lag of starts, ms"], body)
 
 
 def main() -> None:
