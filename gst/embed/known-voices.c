@@ -85,8 +85,7 @@ predict (
 {
   const gboolean is_alone = isnan (self->between);
   const gfloat threshold = find_threshold (self);
-  gfloat first = -1, second = -1;
-  guint best = SID_NOBODY;
+  SidLeaders leaders = { -1, -1, SID_NOBODY };
 
   for (guint i = 0; i < self->count; i++) {
     const Voice *voice = &self->all[i];
@@ -97,11 +96,13 @@ predict (
             sid_reliability (
                 SID_VOICE_NOISE, voice->support.seconds, turn->speech);
 
-    second = MAX (second, MIN (first, lead));
-    best = lead > first ? i : best;
-    first = MAX (first, lead);
+    sid_leaders_offer (&leaders, i, lead);
   }
-  if (best == SID_NOBODY || first < MAX (0, second + LEAST_LEAD) ||
+
+  const guint best = leaders.best;
+
+  if (best == SID_NOBODY ||
+      leaders.first < MAX (0, leaders.second + LEAST_LEAD) ||
       self->all[best].support.seconds < LEAST_LENT)
     return SID_NOBODY;
   /* One voice does not show how much of its vector is the room's. */
@@ -141,8 +142,7 @@ find_by_embedding (
     const SidKnownVoices *self, const SidScores *turn, gfloat *lead)
 {
   const SidScoreLayout *layout = self->layout;
-  gfloat first = 0, second = -INFINITY;
-  guint best = SID_NOBODY;
+  SidLeaders leaders = { 0, -INFINITY, SID_NOBODY };
 
   for (guint i = 0; i < self->count; i++) {
     const gfloat ratio = sid_similarity (&layout->similarity,
@@ -150,16 +150,14 @@ find_by_embedding (
             SID_SCORES_EMBEDDING (turn, layout), layout->embedding_size),
         self->all[i].support, sid_support (turn->embedded, turn->narrow_band));
 
-    second = MAX (second, MIN (first, ratio));
-    best = ratio > first ? i : best;
-    first = MAX (first, ratio);
+    sid_leaders_offer (&leaders, i, ratio);
   }
-  *lead = first - second;
-  return best;
+  *lead = leaders.first - leaders.second;
+  return leaders.best;
 }
 
 static void
-compare_voices (SidKnownVoices *self)
+update_between (SidKnownVoices *self)
 {
   gfloat cosines = 0, reliabilities = 0;
 
@@ -207,5 +205,5 @@ sid_known_voices_learn (SidKnownVoices *self, const SidScores *turn,
   voice->local_speaker = local_speaker;
   sid_support_add (&voice->support, sid_support (seconds, turn->narrow_band));
   sid_scores_add_vectors (voice->sums, turn, layout, seconds);
-  compare_voices (self);
+  update_between (self);
 }

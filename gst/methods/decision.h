@@ -40,6 +40,22 @@ const gchar *sid_status_name (SidStatus status);
 /* The first of equals wins. @except may be SID_NOBODY. */
 guint sid_best_speaker (const gfloat *scores, guint n_speakers, guint except);
 
+/* The two highest of the values offered so far. Start @first and @second at
+ * what a value has to pass. */
+typedef struct
+{
+  gfloat first, second;
+  guint best; /* whose the first is; SID_NOBODY at the start */
+} SidLeaders;
+
+G_GNUC_UNUSED static inline void
+sid_leaders_offer (SidLeaders *leaders, guint index, gfloat value)
+{
+  leaders->second = MAX (leaders->second, MIN (leaders->first, value));
+  leaders->best = value > leaders->first ? index : leaders->best;
+  leaders->first = MAX (leaders->first, value);
+}
+
 /* For each of @names, its index in @among, or SID_NOBODY. Free with
  * g_free(). */
 guint *sid_find_places (const gchar *const *names, const gchar *const *among);

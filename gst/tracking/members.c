@@ -82,20 +82,19 @@ guint
 sid_members_find_label (
     const SidMembers *self, const gfloat *sums, const gfloat *seconds)
 {
-  gfloat first = -G_MAXFLOAT,
-         second = MAX (sid_stranger_score (&self->layout, self->decision), 0);
-  guint best = SID_NOBODY;
+  SidLeaders leaders = { -G_MAXFLOAT,
+    MAX (sid_stranger_score (&self->layout, self->decision), 0), SID_NOBODY };
 
   for (guint s = 0; s < self->layout.n_speakers; s++) {
     const gfloat score = !seconds ? sums[s]
         : seconds[s] > 0          ? sums[s] / seconds[s]
                                   : -SID_MOST_SCORE;
 
-    second = MAX (second, MIN (first, score));
-    best = score > first ? s : best;
-    first = MAX (first, score);
+    sid_leaders_offer (&leaders, s, score);
   }
-  return isfinite (first) && first > second + SURE_LEAD ? best : SID_NOBODY;
+  return isfinite (leaders.first) && leaders.first > leaders.second + SURE_LEAD
+      ? leaders.best
+      : SID_NOBODY;
 }
 
 guint

@@ -27,7 +27,7 @@
  * voices have to show that. Where their mean rate for the person passes
  * OTHERS_RATE, the bar rises by this share of the difference. */
 #define ROOM_SHARE 0.5f
-#define OTHERS_RATE -16.f
+#define OTHERS_RATE -10.f
 #define SMALL_ROSTER 2
 /* The likeness below which a profile is surely another voice. */
 #define OTHER_VOICE -5.f
@@ -102,8 +102,8 @@ find_room_rate (const SidProfiles *self, guint index)
         sid_profiles_likeness (self, index, i) > OTHER_VOICE)
       continue;
     seconds += weight_for (other, speaker);
-    sum += weight_for (other, speaker) *
-        (rate_for (other, speaker) + UNRELATED_RATE - OTHERS_RATE);
+    sum +=
+        weight_for (other, speaker) * (rate_for (other, speaker) - OTHERS_RATE);
   }
   return MAX (sum / seconds, 0);
 }
@@ -112,13 +112,12 @@ static gfloat
 find_bar (const SidProfiles *self, guint index)
 {
   const guint n = self->layout.n_speakers;
-  gfloat bar = NAME_BAR;
 
-  if (has_only_built_in (self))
-    bar += EXCESS_RATE * CLAMP (1 - self->all[index].gain, 0, MOST_EXCESS);
-  if (has_only_built_in (self) && n <= SMALL_ROSTER)
-    bar += ROOM_SHARE * find_room_rate (self, index) / n;
-  return bar;
+  if (!has_only_built_in (self))
+    return NAME_BAR;
+  return NAME_BAR +
+      EXCESS_RATE * CLAMP (1 - self->all[index].gain, 0, MOST_EXCESS) +
+      (n <= SMALL_ROSTER ? ROOM_SHARE * find_room_rate (self, index) / n : 0);
 }
 
 void
