@@ -18,7 +18,7 @@ const SidOption sid_similarity_options[] = {
   SID_DOUBLE_OPTION ("stray", stray, 0.4, 0, 10, NULL),
   SID_DOUBLE_OPTION ("profile-weight", profile_weight, 2, 0, 10, NULL),
   SID_DOUBLE_OPTION ("name-margin", name_margin, 3, -50, 50, NULL),
-  SID_DOUBLE_OPTION ("short-turn", short_turn, 0.35, 0, 10, NULL),
+  SID_DOUBLE_OPTION ("short-turn", short_turn, 0.25, 0, 10, NULL),
   SID_DOUBLE_OPTION ("centring", centring, 0.5, 0, 1, NULL),
   SID_UINT_OPTION ("passes", passes, 8, 0, 100, NULL),
   { NULL },

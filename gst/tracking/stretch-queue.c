@@ -7,6 +7,9 @@
 #define LEAST_CONFIRMING 0.8f
 /* A profile outlasts a pause of so many seconds. */
 #define SHORT_PAUSE 0.25
+/* Someone who goes on within so many seconds keeps their turn, though another
+ * voice speaks meanwhile. */
+#define LONGEST_INTERRUPTION 0.5
 #define NO_PROFILE ((SidProfileId){ 0 })
 /* Stretches that one may continue: as many as speak at once, and their next. */
 #define N_ASSIGNED 4
@@ -41,6 +44,9 @@ struct _SidStretchQueue
     SidIdentity identity;
   } assigned[N_ASSIGNED]; /* the last stretches */
   guint n_assigned; /* ever */
+  /* Whose stretch has ended, but who goes on at @resumption; 0 for nobody. */
+  SidIdentity interrupted;
+  guint64 resumption;
   SidStepSpan last_speech; /* that was released */
   Confirmation confirmations[SID_MAX_PROFILES];
 };
@@ -66,6 +72,7 @@ sid_stretch_queue_clear (SidStretchQueue *self)
 {
   g_queue_clear_full (&self->stretches, stretch_free);
   self->n_assigned = 0;
+  self->resumption = 0;
   self->last_speech.profile = NO_PROFILE;
 }
 
@@ -160,6 +167,15 @@ continue_overlap (
   }
 }
 
+static SidIdentity
+guess_speaker (SidStretchQueue *self, const Stretch *stretch)
+{
+  return stretch->is_assigned
+      ? stretch->identity
+      : sid_assign_speech (
+            self->clusters, &(SidSpeechClues){ stretch->embedding }, FALSE);
+}
+
 /* Of two who speak at once, the one with the longer embedding chooses first.
  * Returns FALSE if that is @stretch, or it is alone. */
 static gboolean
@@ -177,10 +193,7 @@ find_taken (SidStretchQueue *self, const Stretch *stretch, SidIdentity *taken)
         other->embedding->support.seconds < seconds ||
         (!other->is_assigned && other->embedding->support.seconds == seconds))
       continue;
-    *taken = other->is_assigned
-        ? other->identity
-        : sid_assign_speech (
-              self->clusters, &(SidSpeechClues){ other->embedding }, FALSE);
+    *taken = guess_speaker (self, other);
     found = sid_identity_is_somebody (*taken);
   }
   return found;
@@ -225,6 +238,30 @@ time_in_step (const Stretch *stretch, const SidStepSpan *step)
       0);
 }
 
+/* The stretch at @link has ended as @speaker's. Looks for their next one among
+ * those that have come by now, so that no turn waits longer for this. */
+static void
+find_resumption (SidStretchQueue *self, const GList *link, SidIdentity speaker,
+    gdouble max_pause)
+{
+  const guint64 end = ((const Stretch *) link->data)->to;
+
+  while (sid_identity_is_somebody (speaker) && (link = link->next)) {
+    const Stretch *next = link->data;
+
+    if (next->from > end + MIN (max_pause, LONGEST_INTERRUPTION) * SECOND)
+      return;
+    if (next->to > end &&
+        sid_identity_equal (speaker, guess_speaker (self, next))) {
+      if (next->from > MAX (end, self->resumption)) {
+        self->interrupted = speaker;
+        self->resumption = next->from;
+      }
+      return;
+    }
+  }
+}
+
 void
 sid_stretch_queue_release (
     SidStretchQueue *self, const SidStepSpan *step, SidTurnBuilder *turns)
@@ -241,6 +278,10 @@ sid_stretch_queue_release (
   const SidDirection direction =
       is_overlap ? (SidDirection){ 0 } : step->direction;
 
+  if (spoken > 0 && self->resumption >= step->to)
+    sid_turn_builder_add (turns,
+        &(SidPiece){ self->interrupted, step->from, step->to,
+            step->to - step->from, .is_overlap = TRUE });
   for (GList *link = self->stretches.head; link != end; link = link->next) {
     Stretch *stretch = link->data;
     const guint64 from = MAX (stretch->from, step->from),
@@ -260,10 +301,18 @@ sid_stretch_queue_release (
             (profile.serial != stretch->serial &&
                 (profile.serial || is_overlap))))
       assign (self, stretch, profile);
+
+    const SidIdentity speaker =
+        is_named ? self->last_speech.name : stretch->identity;
+
     if (length > 0)
       sid_turn_builder_add (turns,
-          &(SidPiece){ is_named ? self->last_speech.name : stretch->identity,
-              from, from + length, length, direction });
+          &(SidPiece){
+              speaker, from, from + length, length, direction, is_overlap });
+    /* The built-in network's vector of a word is too unsure for this. */
+    if (stretch->to <= step->to &&
+        self->clusters->members.layout.embedding_size)
+      find_resumption (self, link, speaker, turns->options->max_pause);
   }
   for (GList *link = self->stretches.head; link != end; link = next) {
     next = link->next;
@@ -278,6 +327,7 @@ void
 sid_stretch_queue_renumber (SidStretchQueue *self, const guint *places)
 {
   self->n_assigned = 0;
+  self->resumption = 0;
   self->last_speech.name.speaker = SID_NOBODY;
   for (guint i = 0; i < SID_MAX_PROFILES; i++) {
     if (self->confirmations[i].embedding)

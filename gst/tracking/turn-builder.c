@@ -6,6 +6,9 @@
 #define SECOND 1e9
 /* Someone with fewer seconds is not counted among an utterance's voices. */
 #define LEAST_VOICE 1.0
+/* What speech under another voice counts for against the doubt about a short
+ * turn. */
+#define OVERLAP_WEIGHT 0.5
 /* Further talkers of one utterance are not told apart. */
 #define MOST_TALKERS 1000
 
@@ -37,6 +40,7 @@ sid_draft_add (SidDraft *draft, const SidPiece *piece)
   draft->end =
       MAX (draft->end, MAX (piece->from, draft->start) + piece->speech);
   draft->speech += piece->speech;
+  draft->overlap += piece->is_overlap ? piece->speech : 0;
   draft->sure_speech += (gdouble) piece->identity.confidence * piece->speech;
   draft->sure_guest +=
       (gdouble) piece->identity.guest_confidence * piece->speech;
@@ -62,9 +66,11 @@ describe (SidTurnBuilder *self, const SidDraft *draft, SidTurnStage stage)
                                                        : NAN;
   /* A short turn is often the segmenter's mistake at the edge of another,
    * however well its embedding matches. */
+  const gdouble seconds =
+      (draft->speech - (1 - OVERLAP_WEIGHT) * draft->overlap) / SECOND;
   const gdouble doubt = self->short_turn > 0 && stage == SID_TURN_FINAL &&
           (named || self->options->guests)
-      ? exp (-(draft->speech / SECOND) / self->short_turn)
+      ? exp (-seconds / self->short_turn)
       : 0;
 
   return (SidTurn){ stage, named ? SID_STATUS_IDENTIFIED : SID_STATUS_UNKNOWN,
@@ -106,6 +112,7 @@ count_in_utterance (SidTurnBuilder *self, const SidDraft *turn)
 
   talker->end = MAX (talker->end, turn->end);
   talker->speech += turn->speech;
+  talker->overlap += turn->overlap;
   talker->sure_speech += turn->sure_speech;
   sid_seat_add (&talker->seat, &turn->seat.direction, turn->speech / SECOND);
 }

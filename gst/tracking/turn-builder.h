@@ -22,6 +22,7 @@ typedef struct
   guint64 from, to;
   guint64 speech; /* within those */
   SidDirection direction;
+  gboolean is_overlap; /* another voice speaks in it too */
 } SidPiece;
 
 /* A turn in the making. All zeros is an empty one. */
@@ -29,6 +30,7 @@ typedef struct
 {
   SidIdentity identity;
   guint64 start, end, speech;
+  guint64 overlap; /* the part of @speech that lies under another voice */
   gdouble sure_speech, sure_guest; /* @speech, weighted by the confidences */
   SidSeat seat;
   gboolean is_open, was_extended;

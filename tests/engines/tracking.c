@@ -414,8 +414,59 @@ test_short_turn_is_doubted (Fixture *f, gconstpointer data)
   assert_speakers (f, "Ann guest-1 Ann guest-1");
   for (guint i = 0; i < G_N_ELEMENTS (voices); i++) {
     g_assert_cmpfloat (TURN (f, i)->confidence, >, 0.95);
-    assert_near (TURN (f, 2 + i)->confidence, 0.58, 0.05);
+    assert_near (TURN (f, 2 + i)->confidence,
+        1 - exp (-0.3 / f->layout.similarity.short_turn), 0.05);
   }
+}
+
+static void
+test_overlap_is_doubted (Fixture *f, gconstpointer data)
+{
+  converse (f, "01");
+  say (f, ANN, 4);
+  f->spoken -= 3;
+  f->alter = shorten_span;
+  say (f, BOB, 2);
+  f->spoken += 1;
+  catch_up (f);
+  assert_speakers (f, "Ann Bob Ann Bob");
+  g_assert_cmpfloat (TURN (f, 2)->confidence, >, 0.95);
+  assert_near (TURN (f, 3)->confidence,
+      1 - exp (-0.15 / f->layout.similarity.short_turn), 0.05);
+}
+
+/* Ann stops while Bob speaks for @seconds, and then goes on. */
+static void
+interrupt (Fixture *f, gdouble seconds)
+{
+  converse (f, "1");
+  say (f, ANN, 3);
+  say (f, BOB, seconds);
+  say (f, ANN, 3);
+  catch_up (f);
+}
+
+static void
+test_word_within_a_turn (Fixture *f, gconstpointer data)
+{
+  interrupt (f, 0.4);
+  assert_speakers (f, "Bob Ann Bob");
+  assert_near ((TURN (f, 1)->end - TURN (f, 1)->start) / 1e9, 6.4, 1e-6);
+}
+
+static void
+test_reply_ends_a_turn (Fixture *f, gconstpointer data)
+{
+  interrupt (f, 1);
+  assert_speakers (f, "Bob Ann Bob Ann");
+}
+
+static void
+test_no_pause_within_a_turn (Fixture *f, gconstpointer data)
+{
+  f->options.max_pause = 0.2;
+  interrupt (f, 0.4);
+  assert_speakers (f, "Bob Ann Bob Ann");
 }
 
 static void
@@ -716,6 +767,10 @@ main (int argc, char **argv)
     { "/stretches/newcomer-under-another", test_newcomer_under_another },
     { "/stretches/word-under-another", test_word_under_another },
     { "/stretches/short-turn-is-doubted", test_short_turn_is_doubted },
+    { "/stretches/overlap-is-doubted", test_overlap_is_doubted },
+    { "/stretches/word-within-a-turn", test_word_within_a_turn },
+    { "/stretches/reply-ends-a-turn", test_reply_ends_a_turn },
+    { "/stretches/no-pause-within-a-turn", test_no_pause_within_a_turn },
     { "/stretches/shared-room", test_shared_room },
     { "/stretches/early-mistake", test_early_mistake },
     { "/stretches/a-hundred-return", test_a_hundred_return },

@@ -32,6 +32,8 @@ CONFIDENCE_STEPS = {"short-turn": 0.05}
 STRETCH_STEPS = {"speech": 0.1, "least": 0.2, "longest": 1.0, "most": 0.5}
 # Shorter stretches gain little, and the voice model would have to hear nearly all speech.
 LOWEST = {"newcomer": -50, "longest": 3, "most": 0.5}
+# The final turns, each with its confidence if it has one.
+Found = dict[Turn, float | None]
 
 
 class Conversation(NamedTuple):
@@ -95,10 +97,7 @@ def errors(truth: Sequence[Turn], found: Sequence[Turn], seconds: float) -> np.n
     return np.array([-extra[extra < 0].sum(), extra[extra > 0].sum(), paired - right, key.sum()])
 
 
-def track(
-    conversation: Conversation, constants: dict[str, float], latency: float
-) -> dict[Turn, float | None]:
-    """The final turns, each with its confidence if it has one."""
+def track(conversation: Conversation, constants: dict[str, float], latency: float) -> Found:
     caps = Gst.Caps.from_string(conversation.caps)
     caps.set_value("similarity", " ".join(f"{name}={value}" for name, value in constants.items()))
     items, now, step = [], 0, Gst.SECOND // 10
@@ -179,24 +178,35 @@ def similarity_of(conversation: Conversation) -> dict[str, float]:
     return {name: float(value) for name, value in (word.split("=") for word in text.split())}
 
 
-def fit_similarity(options: argparse.Namespace) -> None:
-    heard = hear(options)
-
-    def shares(talks: list[Conversation], constants: dict[str, float], latency: int) -> np.ndarray:
-        found = (list(track(talk, constants, latency)) for talk in talks)
-        pairs = zip(talks, found, strict=True)
-        total = np.sum([errors(c.turns, turns, c.nanoseconds / 1e9) for c, turns in pairs], 0)
-        return 100 * total[:3] / total[3]
+def fit_tracking(
+    heard: dict[int, list[Conversation]],
+    judge: Callable[[list[tuple[Conversation, Found]]], np.ndarray | float],
+    steps: dict[str, float],
+    sweeps: int,
+) -> None:
+    """Prints the constants at which the sum of what `judge` gives at each latency is lowest."""
 
     def measure(constants: dict[str, float]) -> np.ndarray:
-        return np.array([shares(talks, constants, latency) for latency, talks in heard.items()])
+        return np.array(
+            [
+                judge([(talk, track(talk, constants, latency)) for talk in talks])
+                for latency, talks in heard.items()
+            ]
+        )
+
+    print(group("similarity", descend(measure, similarity_of(heard[3600][0]), steps, sweeps)))
+
+
+def fit_similarity(options: argparse.Namespace) -> None:
+    def shares(results: list[tuple[Conversation, Found]]) -> np.ndarray:
+        total = np.sum([errors(c.turns, list(f), c.nanoseconds / 1e9) for c, f in results], 0)
+        return 100 * total[:3] / total[3]
 
     print("# Missed, falsely found and confused, in %, at each latency")
-    start = similarity_of(heard[3600][0])
-    print(group("similarity", descend(measure, start, STEPS, options.sweeps)))
+    fit_tracking(hear(options), shares, STEPS, options.sweeps)
 
 
-def log_loss(truth: Sequence[Turn], found: dict[Turn, float | None]) -> float:
+def log_loss(truth: Sequence[Turn], found: Found) -> float:
     """A turn is right if its person speaks for most of it. A guest is whoever is most of them."""
 
     def shared(turn: Turn, person: str) -> float:
@@ -216,19 +226,11 @@ def log_loss(truth: Sequence[Turn], found: dict[Turn, float | None]) -> float:
 
 
 def fit_confidences(options: argparse.Namespace) -> None:
-    heard = hear(options, enroll(options))
-
-    def measure(constants: dict[str, float]) -> np.ndarray:
-        return np.array(
-            [
-                sum(log_loss(talk.turns, track(talk, constants, latency)) for talk in talks)
-                for latency, talks in heard.items()
-            ]
-        )
+    def loss(results: list[tuple[Conversation, Found]]) -> float:
+        return sum(log_loss(talk.turns, found) for talk, found in results)
 
     print("# The log loss of the turns' confidences, in nats, at each latency")
-    start = similarity_of(heard[3600][0])
-    print(group("similarity", descend(measure, start, CONFIDENCE_STEPS, options.sweeps)))
+    fit_tracking(hear(options, enroll(options)), loss, CONFIDENCE_STEPS, options.sweeps)
 
 
 def fit_stretches(options: argparse.Namespace) -> None:

@@ -152,17 +152,23 @@ def test_someone_alone_in_a_built_in_roster_is_named(name, source, speech, tmp_p
 
 
 @pytest.mark.parametrize("latency", [3600, 1])
-@pytest.mark.parametrize("recipe", ["built-in", "default"])
-def test_a_like_voice_is_not_named_without_the_voice_model(recipe, latency, corpus, tmp_path):
+@pytest.mark.parametrize(
+    ("recipe", "models"),
+    [("built-in", []), ("default", ["--voice-model", "none"]), ("default", [])],
+    ids=["built-in", "segmenter", "both-models"],
+)
+def test_a_like_voice_is_not_named_without_the_voice_model(
+    recipe, models, latency, corpus, tmp_path
+):
     """In the other meetings, men wear the same kind of headset.
 
-    `default` tracks with both models, but only the built-in network knows the enrolled man.
+    Whichever models track them, only the built-in network knows the enrolled man.
     """
     roster, meetings = tmp_path / "roster", corpus / "ami"
     words = ["--recipe", recipe, "--voice-model", "none", "--labels", meetings / "turns.rttm"]
     speakerid("enroll", "-r", roster, *words, "--label", "MEE068", meetings / "trn00.flac")
     others = [meetings / f"{name}.flac" for name in ("es2004a", "trn03", "trn08", "tst00")]
-    turns = track("-r", roster, "--latency", latency, *others)
+    turns = track("-r", roster, "--latency", latency, *models, *others)
     assert seconds_of(turns, "MEE068") < 0.03 * seconds_of(turns, "unknown")
     assert all(turn["confidence"] < 0.85 for turn in turns if turn["speaker"] == "MEE068")
 
