@@ -6,6 +6,9 @@
 #define SHORTEST_HOP 20
 #define MOST_LOOK_AHEAD 50
 #define SHORTEST_WINDOW 500
+/* The share of a short delay that a window looks ahead, in %. The rest is its
+ * hop. More takes more windows, and gives no better turns. */
+#define LOOK_AHEAD_PERCENT 30
 
 SidSchedule
 sid_schedule_for (gdouble latency)
@@ -25,7 +28,8 @@ sid_schedule_for (gdouble latency)
 
   const guint delay = MAX (frames, SHORTEST_HOP);
   const guint look_ahead =
-      MIN (MIN (delay * 2 / 5, delay - SHORTEST_HOP), MOST_LOOK_AHEAD);
+      MIN (MIN (delay * LOOK_AHEAD_PERCENT / 100, delay - SHORTEST_HOP),
+          MOST_LOOK_AHEAD);
 
   return (SidSchedule){ MIN (delay + SHORTEST_WINDOW - 100, SID_LONGEST_WINDOW),
     delay - look_ahead, look_ahead, 1, FALSE, delay };
