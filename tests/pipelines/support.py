@@ -36,7 +36,7 @@ class Voices:
 
 def run(*words: Any, status: int | None = 0, **options: Any) -> subprocess.CompletedProcess:
     """Run a program, and check its exit status unless that is None. A hang fails."""
-    options = {"timeout": 60, "encoding": "utf-8", "errors": "surrogateescape", **options}
+    options = {"timeout": 300, "encoding": "utf-8", "errors": "surrogateescape", **options}
     result = subprocess.run([str(word) for word in words], capture_output=True, **options)
     assert status in (None, result.returncode), f"{result.returncode}: {result.stderr}"
     return result

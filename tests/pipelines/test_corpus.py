@@ -45,7 +45,7 @@ def test_within_two_points_of_the_reference(name, enrolment, steady, tmp_path):
         "enroll", "-r", roster, "--recipe", recipe, *(steady / f"enroll-{enrolment}").iterdir()
     )
     keys = [steady / f"seated-{seconds}/key.tsv" for seconds in (1, 5)]
-    rows = table(speakerid("evaluate", "-r", roster, *keys, timeout=300).stdout)
+    rows = table(speakerid("evaluate", "-r", roster, *keys).stdout)
     roster.unlink()
     for row, reference in zip(rows[:2], REFERENCE[name][enrolment], strict=True):
         assert float(row["correct-%"]) >= reference - 2
