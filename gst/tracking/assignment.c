@@ -10,6 +10,8 @@
 #define AMPLE_TALK 10.f
 /* The built-in network's vector of fewer seconds is often like nobody. */
 #define LEAST_UNLIKE 0.5f
+/* Seconds of a turn that are more than a word. */
+#define LEAST_UNCLUSTERED 1.f
 /* That a step is another speaker's than its stretch is, at the least. */
 #define LEAST_STRAY 0.002f
 /* A cluster is taken to have had so many more seconds on the profiles, shared
@@ -116,6 +118,19 @@ weigh_profile (
   return best;
 }
 
+/* Someone who has only been heard under another voice has no cluster. The voice
+ * model may still be sure of them, unless it is that other voice that it hears.
+ */
+static gboolean
+is_sure_without_cluster (const SidClusters *self, const SidSpeechClues *clues)
+{
+  const SidEmbedding *embedding = clues->embedding;
+
+  return self->members.layout.embedding_size > 0 && embedding->is_sure &&
+      embedding->speech >= LEAST_UNCLUSTERED &&
+      !(clues->other && clues->other->speaker == embedding->best);
+}
+
 SidIdentity
 sid_assign_speech (
     SidClusters *self, const SidSpeechClues *clues, gboolean introduce)
@@ -160,7 +175,8 @@ sid_assign_speech (
   same_name += embedding->best == speaker ? of_none * embedding->belief : 0;
   if (speaker != SID_NOBODY &&
       (closed ||
-          (cluster && cluster->is_named &&
+          ((cluster ? cluster->is_named
+                    : is_sure_without_cluster (self, clues)) &&
               same_name >= self->members.decision->threshold)))
     return (SidIdentity){ speaker, 0, MIN (same_name, 1) };
   if (!cluster)

@@ -78,10 +78,28 @@ def test_quick_exchanges_keep_their_turns(latency, trio, speech, tmp_path):
     assert order(turns, 0.4) == names
 
 
+def talk_over(first, second, path):
+    """The second voice begins 5 s after the first, and is as loud."""
+    first, second = first / abs(first).max(), second / abs(second).max()
+    return write(path, (np.pad(first, (0, 5 * RATE)) + np.pad(second, (5 * RATE, 0))) / 2)
+
+
+def test_someone_who_cuts_in_is_named_before_they_are_heard_alone(trio, speech, tmp_path):
+    path = talk_over(speech("Ann", 0, 10), speech("Bob", 0, 10), tmp_path / "overlap.wav")
+    turns = track("-r", trio, "--latency", 1, path)
+    assert min(seconds_of(turns, name, 5, 10) for name in ("Ann", "Bob")) > 3.5
+
+
+def test_a_stranger_who_cuts_in_gets_no_name(trio, speech, corpus, tmp_path):
+    paths = [
+        talk_over(speech("Ann", 0, 10), read(stranger)[: 10 * RATE], tmp_path / f"{number}.wav")
+        for number, stranger in enumerate(sorted((corpus / "speech/strangers").glob("*.flac")))
+    ]
+    assert speakers(track("-r", trio, "--latency", 1, *paths)) == {"Ann", "unknown"}
+
+
 def test_two_at_once_are_both_named(trio, speech, tmp_path):
-    ann, bob = speech("Ann", 0, 10), speech("Bob", 0, 10)
-    mix = np.pad(ann / abs(ann).max(), (0, 5 * RATE)) + np.pad(bob / abs(bob).max(), (5 * RATE, 0))
-    path = write(tmp_path / "overlap.wav", mix / 2)
+    path = talk_over(speech("Ann", 0, 10), speech("Bob", 0, 10), tmp_path / "overlap.wav")
     turns = track("-r", trio, path)
     assert speakers(turns) == {"Ann", "Bob"}
     assert min(seconds_of(turns, name, 5, 10) for name in ("Ann", "Bob")) > 3.5
