@@ -90,12 +90,20 @@ def test_someone_who_cuts_in_is_named_before_they_are_heard_alone(trio, speech, 
     assert min(seconds_of(turns, name, 5, 10) for name in ("Ann", "Bob")) > 3.5
 
 
-def test_a_stranger_who_cuts_in_gets_no_name(trio, speech, corpus, tmp_path):
-    paths = [
-        talk_over(speech("Ann", 0, 10), read(stranger)[: 10 * RATE], tmp_path / f"{number}.wav")
-        for number, stranger in enumerate(sorted((corpus / "speech/strangers").glob("*.flac")))
-    ]
-    assert speakers(track("-r", trio, "--latency", 1, *paths)) == {"Ann", "unknown"}
+def known_fault(*values, reason):
+    """A case that docs/accuracy.md lists as wrong. The test fails once it is mended."""
+    return pytest.param(*values, marks=pytest.mark.xfail(reason=reason, strict=True))
+
+
+@pytest.mark.parametrize(
+    "number", [*range(5), known_fault(5, reason="a few words pass for Ann's"), *range(6, 12)]
+)
+def test_a_stranger_who_cuts_in_gets_no_name(number, trio, speech, corpus, tmp_path):
+    stranger = read(sorted((corpus / "speech/strangers").glob("*.flac"))[number])
+    path = talk_over(speech("Ann", 0, 10), stranger[: 10 * RATE], tmp_path / "overlap.wav")
+    turns = track("-r", trio, "--latency", 1, path)
+    assert speakers(turns) == {"Ann", "unknown"}
+    assert seconds_of(turns, "Ann", 11) == 0
 
 
 def test_two_at_once_are_both_named(trio, speech, tmp_path):
@@ -105,11 +113,6 @@ def test_two_at_once_are_both_named(trio, speech, tmp_path):
     assert min(seconds_of(turns, name, 5, 10) for name in ("Ann", "Bob")) > 3.5
     assert seconds_of(turns, "Bob", 0, 4.8) == seconds_of(turns, "Ann", 10.4) == 0
     assert "2 people speak" in speakerid("identify", "-r", trio, path).stderr
-
-
-def known_fault(*values, reason):
-    """A case that docs/accuracy.md lists as wrong. The test fails once it is mended."""
-    return pytest.param(*values, marks=pytest.mark.xfail(reason=reason, strict=True))
 
 
 @pytest.mark.parametrize("name", PEOPLE)
