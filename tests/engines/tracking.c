@@ -414,8 +414,7 @@ test_short_turn_is_doubted (Fixture *f, gconstpointer data)
   assert_speakers (f, "Ann guest-1 Ann guest-1");
   for (guint i = 0; i < G_N_ELEMENTS (voices); i++) {
     g_assert_cmpfloat (TURN (f, i)->confidence, >, 0.95);
-    assert_near (TURN (f, 2 + i)->confidence,
-        1 - exp (-0.3 / f->layout.similarity.short_turn), 0.05);
+    assert_near (TURN (f, 2 + i)->confidence, 0.7, 0.05);
   }
 }
 
@@ -431,8 +430,7 @@ test_overlap_is_doubted (Fixture *f, gconstpointer data)
   catch_up (f);
   assert_speakers (f, "Ann Bob Ann Bob");
   g_assert_cmpfloat (TURN (f, 2)->confidence, >, 0.95);
-  assert_near (TURN (f, 3)->confidence,
-      1 - exp (-0.15 / f->layout.similarity.short_turn), 0.05);
+  assert_near (TURN (f, 3)->confidence, 0.45, 0.05);
 }
 
 /* Ann stops while Bob speaks for @seconds, and then goes on. */
